@@ -1,0 +1,33 @@
+//! `plait merge-file`.
+
+use std::{fs, path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use plait_merge::FileMerge;
+
+#[derive(Args)]
+pub struct MergeFile {
+    base: PathBuf,
+    /// Receives the result
+    ours: PathBuf,
+    theirs: PathBuf,
+    /// The file's path in its project
+    #[arg(long)]
+    path: String,
+}
+
+pub fn merge_file(MergeFile { base, ours, theirs, path }: MergeFile) -> Result<ExitCode> {
+    let [base, site, chat] =
+        [&base, &ours, &theirs].map(|file| fs::read(file).with_context(|| format!("reading {}", file.display())));
+    let (content, is_clean) = match plait_merge::merge_file(&base?, &site?, &chat?)? {
+        FileMerge::Clean(content) => (content, true),
+        FileMerge::Marked(content) => (content, false),
+        FileMerge::Binary => {
+            eprintln!("plait: {path} is binary, so our version was kept");
+            return Ok(ExitCode::FAILURE);
+        }
+    };
+    fs::write(&ours, content).with_context(|| format!("writing {}", ours.display()))?;
+    Ok(if is_clean { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,63 @@
+//! Puts a job's progress into words for a terminal.
+
+use plait_domain::{Conflict, ConflictKind, JobStatus, MergeState, WaitReason};
+use plait_protocol::{Block, jobs::Job};
+
+/// A model's or a site's text must not be able to drive the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace('\r', "").replace(|c: char| c.is_control() && c != '\n' && c != '\t', "\u{fffd}")
+}
+
+/// The line for a step that is not the model's own text.
+pub fn step(block: &Block) -> Option<String> {
+    match block {
+        Block::Tool { summary, failed, .. } => Some(format!("{} {summary}", if *failed { "✗" } else { "✓" })),
+        Block::Conflicts { conflicts } => Some(format!("! Resolving conflicts: {}", list(conflicts))),
+        Block::Text { .. } | Block::Thinking { .. } | Block::Tokens { .. } => None,
+    }
+}
+
+pub fn status(job: &Job) -> Option<&'static str> {
+    match (job.status, job.wait_reason) {
+        (JobStatus::Merging, _) => Some("… Merging"),
+        (_, Some(WaitReason::ChatBusy)) => Some("… Waiting for this chat's earlier message"),
+        (_, Some(WaitReason::RunningLimit)) => Some("… Waiting for another chat to finish"),
+        _ => None,
+    }
+}
+
+pub fn ending(job: &Job) -> String {
+    let cause = match job.status {
+        JobStatus::Failed => format!("Failed. {}\n", job.error.as_deref().unwrap_or_default()),
+        JobStatus::Stopped => "Stopped. ".to_owned(),
+        _ => String::new(),
+    };
+    let merge = match &job.merge {
+        Some(merge) if merge.state == MergeState::Unmerged => {
+            format!("Not merged; the chat keeps its changes. {}", list(&merge.conflicts))
+        }
+        merge => match merge.as_ref().and_then(|merge| merge.commit) {
+            Some(commit) => format!("Merged as {:.7}.", commit.to_string()),
+            None => "No files changed.".to_owned(),
+        },
+    };
+    cause + &merge
+}
+
+pub fn went_well(job: &Job) -> bool {
+    job.status == JobStatus::Finished && job.merge.as_ref().is_some_and(|merge| merge.state != MergeState::Unmerged)
+}
+
+fn list(conflicts: &[Conflict]) -> String {
+    let describe = |Conflict { path, kind }: &Conflict| {
+        let kind = match kind {
+            ConflictKind::SameLines => "same lines changed",
+            ConflictKind::AddedInBoth => "added in both",
+            ConflictKind::DeletedInOther => "deleted on the site",
+            ConflictKind::ChangedInOther => "changed on the site",
+            ConflictKind::BinaryChanged => "binary, changed in both",
+        };
+        format!("{path} ({kind})")
+    };
+    conflicts.iter().map(describe).collect::<Vec<_>>().join(", ")
+}

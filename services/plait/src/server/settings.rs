@@ -1,0 +1,128 @@
+//! The settings of a process that runs roles.
+
+use std::{
+    env,
+    net::{IpAddr, SocketAddr},
+    num::{NonZeroU64, NonZeroUsize},
+    path::PathBuf,
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use plait_broker::Broker;
+use plait_db::Db;
+use plait_live::Live;
+use tokio::net::TcpListener;
+
+use super::node::Role;
+
+const DEFAULT_PORT: u16 = 7700;
+
+#[derive(Args)]
+#[command(next_help_heading = "Services")]
+pub struct Services {
+    #[arg(long, env = "PLAIT_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub database_url: String,
+    #[arg(long, env = "PLAIT_AMQP_URL", hide_env_values = true, value_name = "URL")]
+    pub amqp_url: String,
+    #[arg(long, env = "PLAIT_REDIS_URL", hide_env_values = true, value_name = "URL")]
+    pub redis_url: String,
+    /// file:///folder or s3://bucket/prefix
+    #[arg(long, env = "PLAIT_BLOB_URL", hide_env_values = true, value_name = "URL")]
+    pub blob_url: String,
+    /// Starts every queue's and Redis key's name, so that installations can share those servers
+    #[arg(long, env = "PLAIT_NAMESPACE", default_value = "plait", value_name = "NAME")]
+    pub namespace: String,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Settings")]
+pub struct NodeSettings {
+    /// The API's port; 0 picks a free one [default: 7700]
+    #[arg(long)]
+    port: Option<u16>,
+    /// The API's address, as IP or IP:PORT
+    #[arg(long, env = "PLAIT_LISTEN", default_value = "127.0.0.1", value_parser = address, value_name = "ADDRESS")]
+    listen: SocketAddr,
+    /// Where clients reach the API, if not at its own address
+    #[arg(long, env = "PLAIT_PUBLIC_URL", value_name = "URL")]
+    pub public_url: Option<String>,
+    /// Serve /metrics and /healthz here too, for a process with no API
+    #[arg(long, env = "PLAIT_METRICS_LISTEN", value_name = "IP:PORT")]
+    pub metrics_listen: Option<SocketAddr>,
+    /// anthropic/NAME, or openai/NAME for any Chat Completions server
+    #[arg(long, env = "PLAIT_MODEL", value_name = "MODEL")]
+    pub model: Option<String>,
+    /// The provider's address, as its own SDK takes it
+    #[arg(long, env = "PLAIT_MODEL_BASE_URL", hide_env_values = true, value_name = "URL")]
+    pub model_base_url: Option<String>,
+    /// Retry a response that sends nothing for this long
+    #[arg(long, env = "PLAIT_MODEL_STALL_SECONDS", default_value = "60", value_name = "N")]
+    model_stall_seconds: NonZeroU64,
+    /// The longest response to ask an Anthropic model for
+    #[arg(long, env = "PLAIT_MODEL_MAX_TOKENS", default_value = "32000", value_name = "N")]
+    model_max_tokens: u32,
+    /// Turns that one worker runs at once
+    #[arg(long, env = "PLAIT_WORKER_TURNS", default_value = "256", value_name = "N")]
+    pub worker_turns: NonZeroUsize,
+    /// Shell commands that one worker runs at once
+    #[arg(long, env = "PLAIT_WORKER_COMMANDS", default_value = "8", value_name = "N")]
+    pub worker_commands: NonZeroUsize,
+    #[arg(long, env = "PLAIT_DATABASE_CONNECTIONS", default_value = "16", value_name = "N")]
+    pub database_connections: NonZeroUsize,
+    /// Holds only what can be fetched again [default: ~/.cache/plait, or /var/cache/plait for root]
+    #[arg(long, env = "PLAIT_CACHE_DIR", value_name = "DIR")]
+    pub cache_dir: Option<PathBuf>,
+    /// Disk for checkouts that no command is using
+    #[arg(long, env = "PLAIT_CHECKOUT_CACHE_MB", default_value = "4096", value_name = "N")]
+    pub checkout_cache_mb: u32,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let without_port = |_| text.parse::<IpAddr>().map(|ip| SocketAddr::new(ip, DEFAULT_PORT));
+    text.parse().or_else(without_port).map_err(|_| "expected an IP address, with or without a port")
+}
+
+impl Services {
+    /// Migrates the database. RabbitMQ and Redis may be away; they are waited for in the background.
+    pub async fn connect(&self, connections: usize) -> Result<(Db, Broker, Live)> {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+        let is_name = (1..=64).contains(&self.namespace.len()) && self.namespace.chars().all(is_plain);
+        ensure!(is_name, "PLAIT_NAMESPACE should be 1 to 64 letters, digits, hyphens and underscores");
+        let broker = Broker::new(&self.amqp_url, &self.namespace).context("PLAIT_AMQP_URL")?;
+        let live = Live::new(&self.redis_url, &self.namespace).context("PLAIT_REDIS_URL")?;
+        let db =
+            Db::new(&self.database_url, connections, broker.clone(), live.clone()).context("PLAIT_DATABASE_URL")?;
+        db.migrate().await.context("PLAIT_DATABASE_URL")?;
+        Ok((db, broker, live))
+    }
+}
+
+impl NodeSettings {
+    pub async fn listen_for(&self, roles: &[Role]) -> Result<Option<TcpListener>> {
+        if !roles.contains(&Role::Api) {
+            return Ok(None);
+        }
+        let address = SocketAddr::new(self.listen.ip(), self.port.unwrap_or(self.listen.port()));
+        let listener = TcpListener::bind(address).await;
+        Ok(Some(listener.with_context(|| format!("cannot listen on {address}; choose a port with --port"))?))
+    }
+
+    pub fn model_name(&self) -> Option<&str> {
+        self.model.as_deref().filter(|name| !name.is_empty())
+    }
+
+    pub fn model_settings(&self) -> Result<plait_model::Settings> {
+        let name =
+            self.model_name().context("a worker needs a model; set PLAIT_MODEL to anthropic/NAME or openai/NAME")?;
+        let base_url = self.model_base_url.as_deref().filter(|url| !url.is_empty());
+        let mut model = plait_model::Settings::new(name, base_url).context("PLAIT_MODEL")?;
+        let key_variable = model.provider.key_variable();
+        model.api_key = env::var(key_variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+        ensure!(model.api_key.is_some() || base_url.is_some(), "{name} needs {key_variable}");
+        model.stall_timeout = Duration::from_secs(self.model_stall_seconds.get());
+        model.max_output_tokens = self.model_max_tokens;
+        Ok(model)
+    }
+}

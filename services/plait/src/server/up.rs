@@ -1,0 +1,125 @@
+//! `plait up`: the private servers, the roles, and the file that tells others how to join.
+
+use std::{fmt::Write, path::Path, sync::Arc, time::Duration};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use plait_repo::Blobs;
+use plait_stack::{LockedFolder, Stack, create_private_folder, write_private};
+use tokio::{net::TcpListener, time::sleep};
+
+use super::{
+    node::{Node, Role},
+    settings::{NodeSettings, Services},
+    until_signalled,
+};
+use crate::{cli::DataFolder, commands::ENV_FILE};
+
+#[derive(Args)]
+pub struct Up {
+    #[command(flatten)]
+    data: DataFolder,
+    #[arg(long, value_delimiter = ',', default_value = "api,worker,merger")]
+    roles: Vec<Role>,
+    /// Reserved for the port of previews and published sites.
+    #[arg(long, hide = true)]
+    edge_port: Option<u16>,
+    #[command(flatten)]
+    settings: NodeSettings,
+}
+
+pub async fn up(options: Up) -> Result<()> {
+    // Mistakes in the settings are reported before any server is started.
+    if options.settings.model_name().is_some() {
+        options.settings.model_settings()?;
+    }
+    let folder = LockedFolder::acquire(&options.data.path()?)?;
+    let is_exposed = plait_sandbox::is_visible_to_commands(&folder.path);
+    ensure!(!is_exposed, "sandboxed commands can read {}; choose another --data", folder.path.display());
+
+    // The file's presence means that Plait is ready.
+    let env_file = folder.path.join(ENV_FILE);
+    let _ = std::fs::remove_file(&env_file);
+    let mut stack = Stack::open(folder).await?;
+    let ended = until_signalled(run(&mut stack, options)).await;
+    let _ = std::fs::remove_file(&env_file);
+    stack.shut_down().await;
+    ended
+}
+
+async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Result<()> {
+    let (folder, identity) = (stack.folder().to_owned(), stack.identity.clone());
+    let listener = settings.listen_for(&roles).await?;
+    println!("Starting Postgres, RabbitMQ and Redis in {}", folder.display());
+    stack.start().await?;
+
+    let is_scripted = settings.model_name().is_none();
+    if is_scripted {
+        let listener = TcpListener::bind(("127.0.0.1", identity.ports.scripted_model))
+            .await
+            .context("starting the scripted model")?;
+        settings.model = Some("openai/scripted".to_owned());
+        settings.model_base_url = Some(format!("http://{}/v1", listener.local_addr()?));
+        tokio::spawn(plait_scripted_model::serve(listener, Arc::new(plait_scripted_model::demo::reply)));
+    }
+    create_private_folder(&folder.join("blobs"))?;
+    let services = Services {
+        database_url: identity.database_url("plait"),
+        amqp_url: identity.amqp_url(),
+        redis_url: identity.redis_url(),
+        blob_url: Blobs::url_of_folder(&folder.join("blobs"))?,
+        namespace: "plait".to_owned(),
+    };
+    let mut node = Node::start(&roles, listener, &services, &settings).await?;
+    plait_accounts::ensure_operator(&node.platform.db, &identity.operator_token).await?;
+    while !node.platform.broker.is_connected() {
+        sleep(Duration::from_millis(20)).await;
+    }
+
+    let model = settings.model_settings()?;
+    let variables = [
+        ("PLAIT_URL", node.url.as_ref()),
+        ("PLAIT_TOKEN", Some(&identity.operator_token)),
+        ("PLAIT_DATABASE_URL", Some(&services.database_url)),
+        ("PLAIT_AMQP_URL", Some(&services.amqp_url)),
+        ("PLAIT_REDIS_URL", Some(&services.redis_url)),
+        ("PLAIT_BLOB_URL", Some(&services.blob_url)),
+        ("PLAIT_SECRET_KEY", Some(&identity.secret_key)),
+        ("PLAIT_MODEL", settings.model.as_ref()),
+        ("PLAIT_MODEL_BASE_URL", settings.model_base_url.as_ref()),
+        (model.provider.key_variable(), model.api_key.as_ref().filter(|_| !is_scripted)),
+    ];
+    let lines: String =
+        variables.into_iter().filter_map(|(name, value)| Some(format!("{name}={}\n", value?))).collect();
+    write_private(&folder.join(ENV_FILE), &lines)?;
+    println!("{}", welcome(&node, &folder, data.chosen.is_some(), settings.model_name().filter(|_| !is_scripted))?);
+
+    tokio::select! {
+        failed = node.until_failure() => failed,
+        () = stack.supervise() => Ok(()),
+    }
+}
+
+fn welcome(node: &Node, folder: &Path, folder_was_chosen: bool, model: Option<&str>) -> Result<String> {
+    let mut text = format!(
+        "\nPlait is ready{}. Ctrl-C stops it.\n",
+        node.url.as_ref().map(|url| format!(" at {url}")).unwrap_or_default()
+    );
+    writeln!(text, "Its token and settings are in {}\n", folder.join(ENV_FILE).display())?;
+    let Some(model) = model else {
+        let data = if folder_was_chosen { format!(" --data {}", folder.display()) } else { String::new() };
+        writeln!(
+            text,
+            "No model is set, so replies come from a script, which can only play the demo. In another terminal:"
+        )?;
+        writeln!(text, "    {} demo{data}\n", std::env::args().next().unwrap_or_default())?;
+        writeln!(text, "For a real model, start again with one of:")?;
+        writeln!(text, "    PLAIT_MODEL=anthropic/NAME ANTHROPIC_API_KEY=...")?;
+        writeln!(
+            text,
+            "    PLAIT_MODEL=openai/NAME OPENAI_API_KEY=...   (add PLAIT_MODEL_BASE_URL for a compatible server)"
+        )?;
+        return Ok(text);
+    };
+    Ok(text + &format!("The model is {model}.\n"))
+}

@@ -1,0 +1,12 @@
+//! The agent: asks the model, runs its tools on a chat's copy, and writes each step to a journal.
+
+mod briefing;
+mod history;
+mod listing;
+mod step;
+mod tools;
+mod turn;
+
+pub use history::Exchange;
+pub use step::Step;
+pub use turn::{Agent, Ending, Journal, Progress, Turn};

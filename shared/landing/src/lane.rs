@@ -1,0 +1,84 @@
+//! Takes one site's requests in order. Running two lanes for a site at once is wasteful, never wrong.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use plait_db::Site;
+use plait_domain::SiteId;
+use plait_repo::Draft;
+use plait_sites::{
+    Platform, compaction,
+    packs::{self, Staged},
+};
+use plait_telemetry::{metrics, spans};
+use plait_turns::chats;
+use tracing::Instrument;
+
+use crate::{
+    attempt::{Attempt, attempt},
+    request::{self, Pending, Request},
+    settle::settle,
+};
+
+/// After this many, the changes are kept as unmerged, so that they no longer hold up the site.
+const FAILURES_PER_REQUEST: i32 = 5;
+
+/// Settles every request that is pending now, and says whether the site is due for [`compact`].
+pub async fn run_lane(platform: &Platform, site: SiteId) -> Result<bool> {
+    let mut is_due = false;
+    while let Some(Pending { site, request, has_more }) = request::oldest_pending(&platform.db, site).await? {
+        let span = spans::landing(site.id, request.trace_parent.as_deref());
+        match land(platform, site, &request).instrument(span).await {
+            Ok(Some(site)) => {
+                is_due = compaction::is_due(&site);
+                if !has_more {
+                    break;
+                }
+            }
+            Ok(None) => {}
+            Err(error) => {
+                if !plait_db::is_outage(&error) {
+                    platform.cache.forget(site.id);
+                    request::count_failure(&platform.db, request.id).await?;
+                }
+                return Err(error);
+            }
+        }
+    }
+    Ok(is_due)
+}
+
+/// `None` when another merger got there first.
+async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Option<Site>> {
+    let started = Instant::now();
+    let (mut objects, mut attempted, mut pack) = (Draft::default(), Attempt::Impossible, Staged::default());
+    if request.failures < FAILURES_PER_REQUEST {
+        objects = packs::open(platform, &site).await?;
+        let request = request.clone();
+        attempted = objects.on_own_thread(move |objects| attempt(objects, site.fresh_copy(), &request)).await?;
+        if let Some(root) = attempted.root() {
+            pack = packs::stage(platform, site.id, &objects, root).await?;
+        }
+    }
+
+    // A single active consumer is not a lock: a merger that was frozen may wake here with a stale view.
+    let mut tx = platform.db.lock_site(site.id).await?;
+    let met_conflicts = matches!(attempted, Attempt::Conflicted { .. });
+    if tx.site.head_commit != site.head_commit || !request::take(&mut tx, request.id, met_conflicts).await? {
+        return Ok(None);
+    }
+    let result = settle(&mut tx, request, attempted, &mut pack).await?;
+    let site = tx.commit().await?;
+    metrics::landing(result, started.elapsed());
+    pack.settle(platform, &mut objects).await?;
+    Ok(Some(site))
+}
+
+/// Run this outside the lane: it can take seconds.
+pub async fn compact(platform: &Platform, site: SiteId) -> Result<()> {
+    let mut tx = platform.db.lock_site(site).await?;
+    let site = tx.site;
+    let roots = [vec![site.head_commit], chats::copy_trees(&mut tx).await?, request::trees(&mut tx).await?].concat();
+    drop(tx);
+    if compaction::is_due(&site) { compaction::compact(platform, site, roots).await } else { Ok(()) }
+}

@@ -1,0 +1,114 @@
+//! A request to merge a copy into its site.
+
+use anyhow::Result;
+use plait_broker::Queue;
+use plait_db::{Db, Site, SiteTx, params, site_columns};
+use plait_domain::{ChatId, ChatKey, MemberId, MergeRequestId, ObjectId, SiteCopy, SiteId, TurnId};
+use plait_telemetry::spans;
+
+/// How long a request may wait before the sweep sends its message again.
+pub(crate) const RESEND_SECONDS: f64 = 2.0;
+
+#[derive(Clone)]
+pub(crate) enum Source {
+    Turn {
+        chat: ChatId,
+        key: ChatKey,
+        turn: TurnId,
+    },
+    /// Changes that a turn left unmerged.
+    Unmerged {
+        chat: ChatId,
+        key: ChatKey,
+    },
+    /// Files written through the API, which replace whatever the site has.
+    Write,
+}
+
+#[derive(Clone)]
+pub(crate) struct Request {
+    pub id: MergeRequestId,
+    pub source: Source,
+    pub copy: SiteCopy,
+    pub trace_parent: Option<String>,
+    pub failures: i32,
+}
+
+pub(crate) struct Pending {
+    pub site: Site,
+    pub request: Request,
+    pub has_more: bool,
+}
+
+impl Source {
+    pub fn chat(&self) -> Option<(ChatId, &ChatKey)> {
+        match self {
+            Self::Turn { chat, key, .. } | Self::Unmerged { chat, key } => Some((*chat, key)),
+            Self::Write => None,
+        }
+    }
+
+    pub fn turn(&self) -> Option<TurnId> {
+        if let Self::Turn { turn, .. } = self { Some(*turn) } else { None }
+    }
+}
+
+pub(crate) fn enqueue(tx: &mut SiteTx, source: &Source, member: MemberId, copy: SiteCopy) -> MergeRequestId {
+    let (id, site, trace_parent) = (MergeRequestId::generate(), tx.site.id, spans::trace_parent());
+    let chat = source.chat().map(|(chat, _)| chat);
+    tx.write(
+        "INSERT INTO merge_requests (id, site_id, chat_id, turn_id, member_id, base, tree, trace_parent, retry_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, clock_timestamp() + make_interval(secs => $9))",
+        params![id, site, chat, source.turn(), member, copy.base, copy.tree, trace_parent.clone(), RESEND_SECONDS],
+    );
+    tx.hand_out(Queue::Merges, trace_parent);
+    id
+}
+
+/// The site's oldest request, and the site as of the same moment.
+pub(crate) async fn oldest_pending(db: &Db, site: SiteId) -> Result<Option<Pending>> {
+    let sql = concat!(
+        "SELECT ",
+        site_columns!(),
+        ", r.id AS request, r.chat_id, c.key, r.turn_id, r.base, r.tree, r.trace_parent, r.failures
+         FROM merge_requests r JOIN sites s ON s.id = r.site_id LEFT JOIN chats c ON c.id = r.chat_id
+         WHERE r.site_id = $1 AND r.retry_at IS NOT NULL
+         ORDER BY r.position LIMIT 2"
+    );
+    let rows = db.query(sql, &[&site]).await?;
+    let Some(row) = rows.first() else { return Ok(None) };
+    let source = match (row.get("chat_id"), row.get("turn_id")) {
+        (Some(chat), Some(turn)) => Source::Turn { chat, key: row.get("key"), turn },
+        (Some(chat), None) => Source::Unmerged { chat, key: row.get("key") },
+        (None, _) => Source::Write,
+    };
+    let copy = SiteCopy { base: row.get("base"), tree: row.get("tree") };
+    let request = Request {
+        id: row.get("request"),
+        source,
+        copy,
+        trace_parent: row.get("trace_parent"),
+        failures: row.get("failures"),
+    };
+    Ok(Some(Pending { site: Site::from_row(row), request, has_more: rows.len() > 1 }))
+}
+
+/// Takes the request off the queue. False when another merger already has.
+pub(crate) async fn take(tx: &mut SiteTx, request: MergeRequestId, keep_its_tree: bool) -> Result<bool> {
+    let sql = match keep_its_tree {
+        true => "UPDATE merge_requests SET retry_at = NULL WHERE id = $1 AND retry_at IS NOT NULL RETURNING id",
+        false => "DELETE FROM merge_requests WHERE id = $1 AND retry_at IS NOT NULL RETURNING id",
+    };
+    Ok(tx.query_opt(sql, &[&request]).await?.is_some())
+}
+
+pub(crate) async fn count_failure(db: &Db, request: MergeRequestId) -> Result<()> {
+    db.query("UPDATE merge_requests SET failures = failures + 1 WHERE id = $1", &[&request]).await.map(drop)
+}
+
+pub(crate) async fn trees(tx: &mut SiteTx) -> Result<Vec<ObjectId>> {
+    let sql = "SELECT tree FROM merge_requests WHERE site_id = $1 AND retry_at IS NOT NULL
+               UNION SELECT tree FROM merge_requests WHERE site_id = $1 AND retry_at IS NULL";
+    let site = tx.site.id;
+    Ok(tx.query(sql, &[&site]).await?.iter().map(|row| row.get(0)).collect())
+}

@@ -1,0 +1,106 @@
+//! The three ways that changes enter the merge queue.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use plait_agent::{Ending, Step};
+use plait_db::SiteTx;
+use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, SiteCopy, SitePath, limits};
+use plait_live::Hub;
+use plait_protocol::{
+    Event, Refusal,
+    chats::{ChatMerged, MergeChatChanges},
+    sites::{Landed, WriteFile},
+};
+use plait_repo::{Edits, Mode, Node};
+use plait_sites::{Feed, Platform, packs};
+use plait_turns::{Claim, Queues, append_steps, chats};
+use tokio::time::timeout;
+
+use crate::request::{Source, enqueue};
+
+/// Records a turn's last steps and gives up its claim. With no `changes` it ends here, without a merge.
+pub async fn finish_turn(
+    tx: &mut SiteTx,
+    claim: Claim,
+    steps: &[Step],
+    copy: SiteCopy,
+    has_changes: bool,
+    ending: &Ending,
+) -> Result<()> {
+    let mut queues = Queues::load(tx).await?;
+    let turn = claim.turn_in(&mut queues)?;
+    append_steps(tx, turn, steps, copy)?;
+    turn.begin_merging(ending.outcome, ending.error.clone());
+    if has_changes {
+        enqueue(tx, &Source::Turn { chat: turn.chat, key: turn.chat_key.clone(), turn: turn.id }, turn.member, copy);
+    } else {
+        chats::reset_copy(tx, turn.chat);
+        turn.end(ending.outcome, MergeReport::NOTHING);
+    }
+    queues.store(tx).await;
+    Ok(())
+}
+
+pub async fn merge_chat_changes(
+    platform: &Platform,
+    hub: &Hub,
+    actor: Actor,
+    input: MergeChatChanges,
+) -> Result<ChatMerged> {
+    let feed = Feed::listen(&platform.db, hub, actor.site).await;
+    let mut tx = platform.db.lock_site(actor.site).await?;
+    let chat = chats::find_open(&mut tx, &input.chat_id).await?;
+    ensure!(!Queues::load(&mut tx).await?.is_running(chat.id), Refusal::ChatRunning);
+    let Some(copy) = chat.copy else {
+        return Ok(ChatMerged { chat_id: chat.key, merge: MergeReport::NOTHING });
+    };
+    let request = enqueue(&mut tx, &Source::Unmerged { chat: chat.id, key: chat.key }, actor.member, copy);
+    Ok(ChatMerged { chat_id: input.chat_id, merge: commit_and_wait(tx, feed, request).await? })
+}
+
+pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: WriteFile) -> Result<Landed> {
+    let WriteFile { path, content, .. } = input;
+    let limit = limits::INLINE_FILES_BYTES;
+    ensure!(content.len() <= limit, Refusal::TooLarge { what: "`content`".to_owned(), limit });
+
+    let (site, mut objects) = packs::open_head(platform, actor.site).await?;
+    let writing = objects.on_own_thread(move |objects| {
+        let is_executable = objects.find(site.head_tree, &path)?.is_some_and(|old| old.mode == Mode::Executable);
+        let mode = if is_executable { Mode::Executable } else { Mode::File };
+        let file = Node { mode, id: objects.write_blob(content.into())? };
+        let edited = objects.edit(site.head_tree, &Edits::from([(path, Some(file))]))?;
+        edited.clashes.first().map_or(Ok(edited.tree), |path| Err(clash(path).into()))
+    });
+    let tree = writing.await?;
+    if tree == site.head_tree {
+        return Ok(Landed { commit: site.head_commit });
+    }
+
+    let mut pack = packs::stage(platform, site.id, &objects, tree).await?;
+    let feed = Feed::listen(&platform.db, hub, site.id).await;
+    let mut tx = platform.db.lock_site(site.id).await?;
+    pack.attach(&mut tx);
+    let request = enqueue(&mut tx, &Source::Write, actor.member, SiteCopy { base: site.head_commit, tree });
+    let report = commit_and_wait(tx, feed, request).await?;
+    match (report.state, report.commit, report.conflicts.first()) {
+        (_, Some(commit), _) => Ok(Landed { commit }),
+        (_, _, Some(conflict)) => bail!(clash(&conflict.path)),
+        (MergeState::Unmerged, ..) => bail!(Refusal::Unavailable),
+        _ => Ok(Landed { commit: platform.db.site(site.id).await?.head_commit }),
+    }
+}
+
+fn clash(path: &SitePath) -> Refusal {
+    Refusal::InvalidInput(format!("{path} cannot be both a file and a folder."))
+}
+
+async fn commit_and_wait(tx: SiteTx, mut feed: Feed, request: MergeRequestId) -> Result<MergeReport> {
+    feed.start_after(tx.commit().await?.last_event);
+    let settled = feed.find(|event| match event {
+        Event::MergeSettled { request_id, merge, .. } if request_id == request => Some(merge),
+        _ => None,
+    });
+    let report = timeout(Duration::from_secs(limits::WAIT_SECONDS), settled).await;
+    Ok(report.ok().flatten().ok_or(Refusal::MergePending)?)
+}

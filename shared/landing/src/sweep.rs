@@ -1,0 +1,108 @@
+//! The timer that mends what a crash or an outage left undone. Any number of nodes may run it.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use plait_broker::{Queue, Work};
+use plait_sites::{Platform, packs};
+use plait_turns::{LEASE, sweep as turns};
+use tokio::time::sleep;
+
+use crate::request::RESEND_SECONDS;
+
+const PERIOD: Duration = Duration::from_secs(1);
+const SLOW_PERIOD: Duration = Duration::from_secs(30);
+
+/// Never returns. The loops are separate, so that one service's outage does not hold up the others' repairs.
+pub async fn run(platform: Platform) {
+    tokio::join!(reap(&platform), resend(&platform), mend_slots(&platform), delete_blobs(&platform));
+}
+
+async fn reap(platform: &Platform) {
+    let mut last_outage: Option<Instant> = None;
+    loop {
+        sleep(PERIOD).await;
+        // Workers could not renew during an outage, so they get a whole lease after it.
+        let swept = match last_outage {
+            Some(outage) if outage.elapsed() < LEASE => platform.db.query("SELECT", &[]).await.map(drop),
+            _ => turns::reap_expired_leases(&platform.db).await,
+        };
+        if report(swept).is_none() {
+            last_outage = Some(Instant::now());
+        }
+    }
+}
+
+async fn resend(platform: &Platform) {
+    loop {
+        sleep(PERIOD).await;
+        if platform.broker.is_connected() {
+            report(turns::resend_unclaimed(platform).await);
+            report(resend_merges(platform).await);
+        }
+    }
+}
+
+async fn resend_merges(platform: &Platform) -> Result<()> {
+    let sql = "WITH overdue AS (
+                   UPDATE merge_requests SET retry_at = now() + make_interval(secs => $1)
+                   WHERE id IN (SELECT id FROM merge_requests WHERE retry_at < now() LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
+                   RETURNING site_id
+               )
+               SELECT DISTINCT site_id FROM overdue";
+    let mut backlogs = std::collections::HashMap::new();
+    for row in platform.db.query(sql, &[&RESEND_SECONDS]).await? {
+        let site = row.get(0);
+        let shard = Queue::Merges.shard_of(site);
+        let has_backlog = match backlogs.get(&shard) {
+            Some(known) => *known,
+            None => platform.broker.has_backlog(Queue::Merges, site).await?,
+        };
+        backlogs.insert(shard, has_backlog);
+        // With no merger running, more messages would only pile up.
+        if !has_backlog {
+            platform.broker.send(Work { queue: Queue::Merges, site, trace_parent: None });
+        }
+    }
+    Ok(())
+}
+
+async fn mend_slots(platform: &Platform) {
+    let mut reconciled: Option<(String, Instant)> = None;
+    let mut was_away = false;
+    loop {
+        sleep(PERIOD).await;
+        let incarnation = match platform.live.incarnation().await {
+            Ok(incarnation) => incarnation,
+            Err(error) => {
+                if !std::mem::replace(&mut was_away, true) {
+                    tracing::warn!("no new turn can start until Redis answers: {error:#}");
+                }
+                continue;
+            }
+        };
+        was_away = false;
+        if reconciled.as_ref().is_none_or(|(known, at)| *known != incarnation || at.elapsed() > SLOW_PERIOD) {
+            let mended = report(turns::reconcile_slots(&platform.db, &platform.live).await);
+            reconciled = mended.map(|()| (incarnation, Instant::now()));
+        }
+        report(turns::admit_stalled(&platform.db).await);
+    }
+}
+
+async fn delete_blobs(platform: &Platform) {
+    loop {
+        sleep(SLOW_PERIOD).await;
+        report(packs::delete_unnamed_blobs(platform).await);
+    }
+}
+
+/// An outage would otherwise be logged by every loop, every second.
+fn report<T>(result: Result<T>) -> Option<T> {
+    result
+        .inspect_err(|error| match plait_db::is_outage(error) {
+            true => tracing::debug!("the sweep is waiting for Postgres: {error:#}"),
+            false => tracing::warn!("the sweep failed, and will run again: {error:#}"),
+        })
+        .ok()
+}

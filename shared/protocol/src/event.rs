@@ -1,0 +1,82 @@
+//! What a site's event stream carries.
+
+use plait_domain::{ChatKey, MergeReport, MergeRequestId, ObjectId, SitePath, TurnId};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Block, jobs::Job, operation::wire};
+
+/// A durable event: numbered within its site, in commit order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
+pub enum Event {
+    #[serde(rename = "chat.opened")]
+    ChatOpened { chat_id: ChatKey, title: String },
+    #[serde(rename = "chat.renamed")]
+    ChatRenamed { chat_id: ChatKey, title: String },
+    #[serde(rename = "chat.cleared")]
+    ChatCleared { chat_id: ChatKey },
+    #[serde(rename = "chat.closed")]
+    ChatClosed { chat_id: ChatKey },
+    #[serde(rename = "message.accepted")]
+    MessageAccepted { chat_id: ChatKey, job_id: TurnId, text: String },
+    /// A job's status, reason for waiting or chat changed.
+    #[serde(rename = "turn.updated")]
+    TurnUpdated(Job),
+    /// A step joined the journal. Its blocks replace any text streamed for that step.
+    #[serde(rename = "turn.step")]
+    TurnStep { chat_id: ChatKey, job_id: TurnId, step: i32, blocks: Vec<Block> },
+    #[serde(rename = "turn.ended")]
+    TurnEnded(Job),
+    /// The head moved. `paths` lists the first 100 changed files.
+    #[serde(rename = "changes.merged")]
+    ChangesMerged {
+        chat_id: Option<ChatKey>,
+        job_id: Option<TurnId>,
+        commit: ObjectId,
+        parent: ObjectId,
+        paths: Vec<SitePath>,
+    },
+    /// A merge that was asked for through the API has been tried.
+    #[serde(rename = "merge.settled")]
+    MergeSettled { request_id: MergeRequestId, chat_id: Option<ChatKey>, merge: MergeReport },
+    #[serde(rename = "changes.unmerged")]
+    ChangesUnmerged { chat_id: ChatKey, job_id: Option<TurnId>, merge: MergeReport },
+    #[serde(rename = "changes.discarded")]
+    ChangesDiscarded { chat_id: ChatKey },
+}
+
+impl Event {
+    /// The job whose words this event repeats; clearing that job's chat removes the event.
+    pub fn transcript_of(&self) -> Option<TurnId> {
+        match self {
+            Self::MessageAccepted { job_id, .. } | Self::TurnStep { job_id, .. } => Some(*job_id),
+            _ => None,
+        }
+    }
+}
+
+/// An event that has no id and is never replayed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all_fields = "camelCase")]
+pub enum LiveEvent {
+    #[serde(rename = "text.delta")]
+    TextDelta(TextDelta),
+    /// The events after the client's cursor are no longer kept. It should read the site's state again;
+    /// the stream goes on after `lastEventId`.
+    #[serde(rename = "stream.reset")]
+    StreamReset { last_event_id: i64 },
+}
+
+wire! {
+    /// A piece of the text that the model is writing.
+    pub struct TextDelta {
+        pub chat_id: ChatKey,
+        pub job_id: TurnId,
+        /// The step that this text will become.
+        pub step: i32,
+        /// How many UTF-8 bytes of the step's text came before. Zero starts that text anew.
+        pub offset: usize,
+        pub text: String,
+    }
+}

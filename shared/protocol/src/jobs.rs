@@ -1,0 +1,74 @@
+//! Operations on jobs. A job is one message and the turn that answers it.
+
+use plait_domain::{ChatKey, JobStatus, MergeReport, TurnId, Usage, WaitReason};
+
+use crate::{
+    chats::Mode,
+    operation::{operation, wire},
+};
+
+operation! {
+    /// Adds a message to a chat's queue. It is stored before this answers, and starts when it can.
+    "send_message", SitesWrite;
+    SendMessage {
+        site_id,
+        #[serde(default = "ChatKey::main")]
+        chat_id: ChatKey,
+        text: String,
+        mode: Option<Mode>,
+        /// Sending again with the same key on the same site returns the first job.
+        idempotency_key: Option<String>,
+    } -> Job
+}
+
+operation! {
+    /// Reads a job, optionally waiting for it to end.
+    "get_job", SitesRead;
+    GetJob {
+        site_id,
+        job_id: TurnId,
+        /// When given, the job must be in this chat.
+        chat_id: Option<ChatKey>,
+        /// Up to 60. The answer comes as soon as the job ends.
+        wait_seconds: Option<u64>,
+    } -> Job
+}
+
+operation! {
+    /// Stops a job. What it has written so far is kept and merged.
+    "cancel_job", SitesWrite;
+    CancelJob {
+        site_id,
+        job_id: TurnId,
+        /// When given, the job must be in this chat.
+        chat_id: Option<ChatKey>,
+    } -> Job
+}
+
+operation! {
+    /// Moves a waiting message to the end of another chat's queue.
+    "move_queued_message", SitesWrite;
+    MoveQueuedMessage { site_id, job_id: TurnId, to_chat_id: ChatKey } -> MessageMoved
+}
+
+wire! {
+    pub struct Job {
+        pub job_id: TurnId,
+        pub chat_id: ChatKey,
+        pub status: JobStatus,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub wait_reason: Option<WaitReason>,
+        /// Present once the job has ended.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub merge: Option<MergeReport>,
+        /// Why the job failed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub error: Option<String>,
+        pub usage: Usage,
+    }
+
+    pub struct MessageMoved {
+        pub chat_id: ChatKey,
+        pub from_chat_id: ChatKey,
+    }
+}

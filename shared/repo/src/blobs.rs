@@ -1,0 +1,89 @@
+//! The blob store, which holds large packs.
+
+use std::{fs::File, sync::Arc};
+
+use anyhow::{Context, Result, bail};
+use futures_util::TryStreamExt;
+use object_store::{
+    ObjectStore, ObjectStoreExt, aws::AmazonS3Builder, local::LocalFileSystem, path::Path, prefix::PrefixStore,
+};
+use plait_domain::SiteId;
+use tokio::io::AsyncWriteExt;
+use url::Url;
+
+use crate::IndexedPack;
+
+#[derive(Clone)]
+pub struct Blobs(Arc<dyn ObjectStore>);
+
+/// Names a stored pack and its index. A key is never used twice, so deleting one cannot race with an upload.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlobKey(pub String);
+
+impl BlobKey {
+    pub fn generate(site: SiteId) -> Self {
+        Self(format!("sites/{site}/packs/{}", uuid::Uuid::now_v7().simple()))
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or_default()
+    }
+
+    fn path(&self, extension: &str) -> Path {
+        format!("{}.{extension}", self.0).into()
+    }
+}
+
+impl Blobs {
+    /// `file:///folder`, or `s3://bucket/prefix` with the usual `AWS_*` variables.
+    pub fn open(url: &str) -> Result<Self> {
+        let url: Url = url.parse().context("not a file:// or s3:// URL")?;
+        Ok(Self(match (url.scheme(), url.to_file_path()) {
+            ("file", Ok(folder)) => {
+                std::fs::create_dir_all(&folder).with_context(|| format!("creating {}", folder.display()))?;
+                Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))
+            }
+            ("s3", _) => {
+                let bucket = AmazonS3Builder::from_env().with_url(url.as_str()).build()?;
+                Arc::new(PrefixStore::new(bucket, Path::from_url_path(url.path())?))
+            }
+            _ => bail!("not a file:// or s3:// URL"),
+        }))
+    }
+
+    /// The URL that [`Blobs::open`] takes for an absolute folder.
+    pub fn url_of_folder(folder: &std::path::Path) -> Result<String> {
+        Ok(Url::from_file_path(folder).ok().context("the folder's path is not absolute")?.into())
+    }
+
+    pub async fn upload(&self, key: &BlobKey, pack: IndexedPack) -> Result<()> {
+        let (pack_path, index_path) = (key.path("pack"), key.path("idx"));
+        tokio::try_join!(self.0.put(&pack_path, pack.pack.into()), self.0.put(&index_path, pack.index.into()))
+            .context("writing to the blob store")?;
+        Ok(())
+    }
+
+    pub(crate) async fn download(&self, key: &BlobKey, extension: &str, to: File) -> Result<()> {
+        let blob = self.0.get(&key.path(extension)).await.context("reading the blob store")?;
+        if let object_store::GetResultPayload::File(mut from, _) = blob.payload {
+            tokio::task::spawn_blocking(move || std::io::copy(&mut from, &mut &to)).await??;
+            return Ok(());
+        }
+        let mut chunks = blob.into_stream();
+        let mut to = tokio::io::BufWriter::with_capacity(1 << 20, tokio::fs::File::from_std(to));
+        while let Some(chunk) = chunks.try_next().await? {
+            to.write_all(&chunk).await?;
+        }
+        Ok(to.flush().await?)
+    }
+
+    pub async fn delete(&self, key: &BlobKey) -> Result<()> {
+        for extension in ["idx", "pack"] {
+            match self.0.delete(&key.path(extension)).await {
+                Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
+                Err(error) => return Err(error).context("deleting from the blob store"),
+            }
+        }
+        Ok(())
+    }
+}

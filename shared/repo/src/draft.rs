@@ -1,0 +1,85 @@
+//! A site's durable objects, plus new ones that are not stored yet.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::atomic::Ordering::SeqCst,
+};
+
+use anyhow::Result;
+use bytes::Bytes;
+use git2::ObjectType;
+use plait_domain::ObjectId;
+
+use crate::{Objects, Pack, object::Object};
+
+#[derive(Default)]
+pub struct Draft {
+    durable: Objects,
+    /// Everything written, even what the cache has: a compaction may have dropped that from storage.
+    new: HashMap<ObjectId, Object>,
+}
+
+impl Draft {
+    pub fn new(durable: Objects) -> Self {
+        Self { durable, new: HashMap::new() }
+    }
+
+    pub fn durable(&self) -> &Objects {
+        &self.durable
+    }
+
+    /// Lends the draft to work that is too long for an async thread.
+    pub async fn on_own_thread<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Draft) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let mut lent = std::mem::take(self);
+        let (result, returned) = tokio::task::spawn_blocking(move || (work(&mut lent), lent)).await?;
+        *self = returned;
+        result
+    }
+
+    pub fn read(&self, id: ObjectId) -> Result<Bytes> {
+        match self.new.get(&id) {
+            Some(object) => Ok(object.data.clone()),
+            None => Ok(self.durable.read(id)?.data),
+        }
+    }
+
+    pub fn write_blob(&mut self, content: Bytes) -> Result<ObjectId> {
+        self.write(ObjectType::Blob, content)
+    }
+
+    pub(crate) fn write(&mut self, kind: ObjectType, data: Bytes) -> Result<ObjectId> {
+        let object = Object { kind, data };
+        let id = object.id()?;
+        self.new.insert(id, object);
+        Ok(id)
+    }
+
+    /// The new objects that `root` needs, if there are any. Versions written on the way are left out.
+    pub fn pack(&self, root: ObjectId) -> Result<Option<Pack>> {
+        let mut seen = HashSet::new();
+        let mut objects = Vec::new();
+        let mut pending = vec![root];
+        while let Some(id) = pending.pop() {
+            if let Some(object) = self.new.get(&id)
+                && seen.insert(id)
+            {
+                pending.extend(object.children()?.into_iter().map(|(child, _)| child));
+                objects.push((id, object.clone()));
+            }
+        }
+        Ok((!objects.is_empty()).then_some(Pack { objects }))
+    }
+
+    /// Call once `pack` is the site's pack `number`. A large pack's files must be added first.
+    pub fn settle(&mut self, pack: Pack, number: i64) {
+        if pack.is_small() {
+            self.durable.remember(pack.objects);
+        }
+        // Skipping a number would hide another writer's pack, which the next load fetches instead.
+        let _ = self.durable.loaded_to().compare_exchange(number - 1, number, SeqCst, SeqCst);
+        self.new.clear();
+    }
+}

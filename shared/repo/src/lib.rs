@@ -1,0 +1,24 @@
+//! Git trees and packs with no repository folder: a site's objects are its packs, cached on each node.
+
+mod blobs;
+mod cache;
+mod commit;
+mod compact;
+mod draft;
+mod edit;
+mod object;
+mod objects;
+mod pack;
+mod tree;
+mod walk;
+
+pub use blobs::{BlobKey, Blobs};
+pub use cache::{ObjectCache, PackRow};
+pub use commit::Commit;
+pub use draft::Draft;
+pub use edit::{Edited, Edits};
+pub use object::{blob_id, is_binary};
+pub use objects::Objects;
+pub use pack::{IndexedPack, Pack};
+pub use tree::{EMPTY_TREE, Mode, Node};
+pub use walk::Change;

@@ -1,0 +1,209 @@
+//! Turns what a command did to a checkout into a new tree.
+
+use std::{
+    collections::BTreeMap,
+    ffi::{CStr, CString},
+    ops::Bound,
+};
+
+use anyhow::{Result, ensure};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use plait_domain::{ObjectId, SitePath, limits};
+use plait_repo::{Draft, Edits, Mode, Node, blob_id};
+use rustix::fs::FileType;
+
+use crate::{
+    checkout::{CLOCK, Checkout, SITE, Tracked, write_node},
+    folder::{About, Folder},
+    watchdog::disk_use_of,
+};
+
+/// Never part of a site, whatever its `.gitignore` says.
+const ALWAYS_IGNORED: [&CStr; 2] = [c"node_modules", c".git"];
+const IGNORE_FILE_BYTES: u64 = 256 << 10;
+
+/// Something that a command made and a site cannot hold.
+#[derive(Debug, PartialEq, Eq)]
+pub struct LeftOut {
+    pub path: String,
+    pub reason: String,
+}
+
+struct Walk<'a> {
+    objects: &'a mut Draft,
+    before: &'a BTreeMap<SitePath, Tracked>,
+    indexed_at: (i64, u32),
+    owner: Option<u32>,
+    /// The rules of each folder from the root down that has any.
+    ignore_rules: Vec<Gitignore>,
+    found: Vec<(SitePath, Tracked)>,
+    edits: Edits,
+    new_bytes: u64,
+    scratch: Vec<(Option<SitePath>, CString)>,
+    left_out: Vec<LeftOut>,
+    disk_use: u64,
+}
+
+impl Checkout {
+    /// Call once every process of the command has exited.
+    pub fn read_back(&mut self, objects: &mut Draft) -> Result<(ObjectId, Vec<LeftOut>)> {
+        let mut walk = Walk {
+            objects,
+            before: &self.index,
+            indexed_at: self.indexed_at,
+            owner: self.owner,
+            ignore_rules: Vec::new(),
+            found: Vec::with_capacity(self.index.len()),
+            edits: Edits::new(),
+            new_bytes: 0,
+            scratch: Vec::new(),
+            left_out: Vec::new(),
+            disk_use: 0,
+        };
+        walk.folder(&self.container()?.force_open(SITE)?, None, false)?;
+        // Files missing because someone is emptying the cache folder must not pass for the command's deletions.
+        ensure!(self.container()?.about(CLOCK).is_ok() && self.path().exists(), "the checkout was deleted");
+        let Walk { found, mut edits, scratch, left_out, disk_use, .. } = walk;
+
+        let index: BTreeMap<_, _> = found.into_iter().collect();
+        edits.extend(self.index.keys().filter(|path| !index.contains_key(*path)).map(|path| (path.clone(), None)));
+        let edited = objects.edit(self.tree, &edits)?;
+        ensure!(edited.clashes.is_empty(), "{} is both a file and a folder", edited.clashes[0]);
+        (self.tree, self.index, self.scratch, self.disk_use) = (edited.tree, index, scratch, disk_use);
+        Ok((self.tree, left_out))
+    }
+}
+
+impl Walk<'_> {
+    /// An `ignored` folder is entered only for the tracked files in it.
+    fn folder(&mut self, folder: &Folder, path: Option<&SitePath>, ignored: bool) -> Result<()> {
+        let names = folder.names()?;
+        let outer_rules = self.ignore_rules.len();
+        if names.iter().any(|name| name == c".gitignore") {
+            self.ignore_rules.extend(ignore_rules(folder, path)?);
+        }
+        for name in names {
+            let about = folder.about(&name)?;
+            let child = match name.to_str().map(|name| SitePath::child(path, name)) {
+                Ok(Ok(child)) => Ok(child),
+                Ok(Err(invalid)) => Err(invalid.to_string()),
+                Err(_) => Err("its name is not UTF-8".to_owned()),
+            };
+            let is_folder = about.kind == FileType::Directory;
+            let shown = || path.map(|path| format!("{path}/")).unwrap_or_default() + &name.to_string_lossy();
+            let tracked = child.as_ref().is_ok_and(|child| self.is_tracked(child, is_folder));
+            let ignored = (is_folder || !tracked)
+                && (ignored || ALWAYS_IGNORED.contains(&name.as_c_str()) || self.is_ignored(&shown(), is_folder));
+
+            let refusal = match child {
+                _ if ignored && !tracked => None,
+                Err(reason) => Some(reason),
+                Ok(child) if is_folder => {
+                    let kept = self.found.len() + self.scratch.len();
+                    self.folder(&folder.force_open(&name)?, Some(&child), ignored)?;
+                    // A folder with nothing in it is in no tree either.
+                    if self.found.len() + self.scratch.len() > kept {
+                        continue;
+                    }
+                    None
+                }
+                Ok(child) => match self.refusal_of(&child, &about) {
+                    None => {
+                        self.file(folder, &name, child, about)?;
+                        continue;
+                    }
+                    Some(reason) => {
+                        // The site keeps the version that it had, so the disk must hold that again.
+                        if let Some(before) = self.before.get(&child) {
+                            self.restore(folder, child, before.node)?;
+                            self.left_out.push(LeftOut { path: shown(), reason });
+                            continue;
+                        }
+                        Some(reason)
+                    }
+                },
+            };
+            self.left_out.extend(refusal.map(|reason| LeftOut { path: shown(), reason }));
+            self.disk_use = self.disk_use.saturating_add(disk_use_of(folder, &name, 0));
+            self.scratch.push((path.cloned(), name));
+        }
+        self.ignore_rules.truncate(outer_rules);
+        Ok(())
+    }
+
+    fn file(&mut self, folder: &Folder, name: &CStr, path: SitePath, about: About) -> Result<()> {
+        self.disk_use = self.disk_use.saturating_add(about.disk_use());
+        let before = self.before.get(&path);
+        if let Some(before) = before.filter(|before| before.about == about && about.changed_at < self.indexed_at) {
+            self.found.push((path, *before));
+            return Ok(());
+        }
+        let mode = match about.kind {
+            FileType::Symlink => Mode::Symlink,
+            _ if about.executable => Mode::Executable,
+            _ => Mode::File,
+        };
+        let content = folder.read(name, &about)?;
+        let node = Node { mode, id: blob_id(&content)? };
+        if before.is_none_or(|before| before.node != node) {
+            self.new_bytes += about.size;
+            self.objects.write_blob(content.into())?;
+            self.edits.insert(path.clone(), Some(node));
+        }
+        self.found.push((path, Tracked { node, about }));
+        Ok(())
+    }
+
+    fn restore(&mut self, folder: &Folder, path: SitePath, node: Node) -> Result<()> {
+        let about = write_node(folder, &path, node, self.objects, self.owner)?;
+        self.found.push((path, Tracked { node, about }));
+        Ok(())
+    }
+
+    fn refusal_of(&self, path: &SitePath, about: &About) -> Option<String> {
+        let before = self.before.get(path);
+        let reason = if before.is_some_and(|before| before.about == *about) {
+            return None;
+        } else if !matches!(about.kind, FileType::RegularFile | FileType::Symlink) {
+            "it is not a regular file".to_owned()
+        } else if about.size > limits::FILE_BYTES as u64 {
+            format!("at {} MB it is over the limit of {} MB for a file", about.size >> 20, limits::FILE_BYTES >> 20)
+        } else if self.new_bytes + about.size > limits::ARCHIVE_BYTES as u64 {
+            format!("one command can write {} MB to a site", limits::ARCHIVE_BYTES >> 20)
+        } else if before.is_none() && self.before.len() + self.edits.len() >= limits::FILES_PER_SITE {
+            format!("a site can hold {} files", limits::FILES_PER_SITE)
+        } else {
+            return None;
+        };
+        Some(reason)
+    }
+
+    fn is_tracked(&self, path: &SitePath, is_folder: bool) -> bool {
+        if !is_folder {
+            return self.before.contains_key(path);
+        }
+        let prefix = format!("{path}/");
+        let mut from_here = self.before.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        from_here.next().is_some_and(|(first, _)| first.as_str().starts_with(&prefix))
+    }
+
+    /// The innermost rule that speaks of the path decides.
+    fn is_ignored(&self, path: &str, is_folder: bool) -> bool {
+        let path = format!("/{path}");
+        let mut verdicts = self.ignore_rules.iter().rev().map(|rules| rules.matched(&path, is_folder));
+        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+    }
+}
+
+fn ignore_rules(folder: &Folder, path: Option<&SitePath>) -> Result<Option<Gitignore>> {
+    let about = folder.about(c".gitignore")?;
+    if about.kind != FileType::RegularFile || about.size > IGNORE_FILE_BYTES {
+        return Ok(None);
+    }
+    let mut rules = GitignoreBuilder::new(format!("/{}", path.map_or("", SitePath::as_str)));
+    for line in String::from_utf8_lossy(&folder.read(c".gitignore", &about)?).trim_start_matches('\u{feff}').lines() {
+        // Git passes over a malformed pattern too.
+        let _ = rules.add_line(None, line);
+    }
+    Ok(rules.build().ok())
+}

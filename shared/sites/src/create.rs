@@ -1,0 +1,72 @@
+//! Makes a site from a set of files.
+
+use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
+use plait_db::{SiteTx, site_columns};
+use plait_domain::{SiteId, SitePath, WorkspaceId, limits};
+use plait_protocol::{Refusal, check_text};
+use plait_repo::{Commit, Draft, EMPTY_TREE, Edits, Mode, Node};
+
+use crate::{Platform, packs};
+
+pub struct NewFile {
+    pub path: SitePath,
+    pub mode: Mode,
+    pub content: Bytes,
+}
+
+/// The site exists once the returned transaction commits.
+pub async fn begin_site(
+    platform: &Platform,
+    workspace: WorkspaceId,
+    name: &str,
+    files: Vec<NewFile>,
+) -> Result<SiteTx> {
+    check_text("name", name, limits::NAME_CHARS)?;
+    let too_many = || Refusal::InvalidInput(format!("A site can hold {} files.", limits::FILES_PER_SITE));
+    ensure!(files.len() <= limits::FILES_PER_SITE, too_many());
+
+    let mut objects = Draft::new(platform.cache.empty());
+    let (commit, tree) = objects
+        .on_own_thread(|objects| {
+            let mut edits = Edits::new();
+            for NewFile { path, mode, content } in files {
+                edits.insert(path, Some(Node { mode, id: objects.write_blob(content)? }));
+            }
+            let edited = objects.edit(EMPTY_TREE, &edits)?;
+            if let Some(path) = edited.clashes.first() {
+                bail!(Refusal::InvalidInput(format!("{path} is given as both a file and a folder.")));
+            }
+            let commit = Commit { tree: edited.tree, parent: None, message: "Create the site" };
+            Ok((objects.write_commit(&commit)?, edited.tree))
+        })
+        .await?;
+
+    let site = SiteId::generate();
+    let mut pack = packs::stage(platform, site, &objects, commit).await?;
+    let sql = concat!(
+        "INSERT INTO sites AS s (id, workspace_id, name, head_commit, head_tree) VALUES ($1, $2, $3, $4, $5) RETURNING ",
+        site_columns!()
+    );
+    let tx = platform.db.lock_site_found_by(sql, &[&site, &workspace, &name, &commit, &tree]).await?;
+    let mut tx = tx.context("the site was not inserted")?;
+    pack.attach(&mut tx);
+    Ok(tx)
+}
+
+/// The merged files of `site`, ready to start another from.
+pub async fn files_of(platform: &Platform, site: SiteId) -> Result<Vec<NewFile>> {
+    let (site, mut objects) = packs::open_head(platform, site).await?;
+    let reading = objects.on_own_thread(move |objects| {
+        let mut bytes = 0;
+        let read = |(path, Node { mode, id })| {
+            let content = objects.read(id)?;
+            bytes += content.len();
+            let limit = limits::ARCHIVE_BYTES;
+            ensure!(bytes <= limit, Refusal::TooLarge { what: "A site to duplicate".to_owned(), limit });
+            Ok(NewFile { path, mode, content })
+        };
+        objects.files(site.head_tree)?.into_iter().map(read).collect()
+    });
+    reading.await
+}

@@ -1,0 +1,145 @@
+//! The one judge of every fault test: what clients were told, against the site, its events and its usage.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    io::Read,
+};
+
+use plait_client::Received;
+use plait_domain::{JobStatus, MergeState, ObjectId, Usage, limits};
+use plait_protocol::{
+    Block, Event, Message,
+    chats::ListChats,
+    sites::{ListBackups, ListFiles},
+};
+use plait_scripted_model::TOKENS;
+
+use crate::{Cluster, Site, cluster::connect, eventually, in_time, site::Acknowledged};
+
+impl Site {
+    /// Waits for every acknowledged job, then checks that nothing was lost, doubled or left behind.
+    pub async fn audit(&self, cluster: &Cluster) {
+        let mut acknowledged = self.acknowledged.lock().clone();
+        for sent in &mut acknowledged {
+            sent.job = self.ended(&sent.job).await;
+        }
+        let events = self.history().await;
+        let chats = self.client.call(ListChats { site_id: self.id }).await.unwrap().chats;
+        let mut transcripts = 0;
+        for chat in chats {
+            let messages = self.messages(&chat.chat_key).await;
+            let sent: Vec<_> = acknowledged.iter().filter(|sent| sent.job.chat_id == chat.chat_key).collect();
+            assert_eq!(messages.len(), sent.len(), "a message was lost or doubled");
+            sent.iter().zip(&messages).for_each(|(sent, message)| check_turn(sent, message, &events));
+            transcripts += messages.len();
+        }
+        assert_eq!(transcripts, acknowledged.len());
+        check_limits(&events);
+        self.check_head(&events).await;
+        assert_eq!(readable(&self.exported().await), readable(&self.expected.lock()), "the site's files are wrong");
+
+        let unsettled = "SELECT (SELECT count(*) FROM turns WHERE site_id = $1 AND state <> 'ended')
+                             + (SELECT count(*) FROM merge_requests WHERE site_id = $1 AND retry_at IS NOT NULL)";
+        let sql = connect(&cluster.database_url()).await;
+        assert_eq!(sql.query_one(unsettled, &[&self.id]).await.unwrap().get::<_, i64>(0), 0);
+        eventually("no slot is held", async || cluster.slots(self.id).await.is_empty().then_some(())).await;
+    }
+
+    /// Every event so far; their ids must count up from 1.
+    pub async fn history(&self) -> Vec<Event> {
+        let last = self.client.call(ListChats { site_id: self.id }).await.unwrap().last_event_id;
+        let (mut stream, mut events) = (self.client.events(self.id, 0).await.unwrap(), Vec::new());
+        while (events.len() as i64) < last {
+            if let Received::Durable(id, event) = in_time("an event", stream.next()).await.unwrap() {
+                events.push(event);
+                assert_eq!(id, events.len() as i64, "an event was skipped or repeated");
+            }
+        }
+        events
+    }
+
+    /// Each file's bytes, or a link's target.
+    pub async fn exported(&self) -> BTreeMap<String, Vec<u8>> {
+        let archive = self.client.export(self.id).await.unwrap().bytes().await.unwrap();
+        let mut files = BTreeMap::new();
+        for entry in tar::Archive::new(&archive[..]).entries().unwrap() {
+            let mut entry = entry.unwrap();
+            let mut content = entry.link_name_bytes().unwrap_or_default().into_owned();
+            entry.read_to_end(&mut content).unwrap();
+            files.insert(entry.path().unwrap().to_str().unwrap().to_owned(), content);
+        }
+        files
+    }
+
+    /// The landings form one chain that ends at the head, with one backup each.
+    async fn check_head(&self, events: &[Event]) {
+        let mut commits: Vec<ObjectId> = Vec::new();
+        for event in events {
+            if let Event::ChangesMerged { commit, parent, .. } = event {
+                assert!(commits.last().is_none_or(|last| last == parent), "a landing was not made on the head");
+                commits.push(*commit);
+            }
+        }
+        let head = self.client.call(ListFiles { site_id: self.id }).await.unwrap().commit;
+        assert!(commits.last().is_none_or(|last| *last == head), "the head is not the last landing");
+        let backups = self.client.call(ListBackups { site_id: self.id, before: None }).await.unwrap().backups;
+        assert_eq!(backups.iter().rev().map(|backup| backup.commit).collect::<Vec<_>>(), commits);
+    }
+}
+
+fn check_turn(Acknowledged { job, text, responses }: &Acknowledged, message: &Message, events: &[Event]) {
+    assert_eq!((&message.job, &message.text), (job, text), "the chat's messages are out of order");
+    let (mut accepted, mut endings, mut landings, mut steps, mut blocks) = (0, vec![], vec![], vec![], vec![]);
+    for event in events {
+        match event {
+            Event::MessageAccepted { job_id, .. } if *job_id == job.job_id => accepted += 1,
+            Event::TurnEnded(ended) if ended.job_id == job.job_id => endings.push(ended),
+            Event::ChangesMerged { job_id, commit, .. } if *job_id == Some(job.job_id) => landings.push(*commit),
+            Event::TurnStep { job_id, step, blocks: more, .. } if *job_id == job.job_id => {
+                assert!(endings.is_empty(), "a step came after its turn's end");
+                steps.push(*step);
+                blocks.extend(more.iter().cloned());
+            }
+            _ => {}
+        }
+    }
+    let merge = job.merge.as_ref().unwrap();
+    assert_eq!((accepted, endings), (1, vec![job]));
+    assert_eq!(landings, Vec::from_iter(merge.commit), "a turn's landings differ from its report");
+    assert!(steps.is_sorted_by(|a, b| a < b), "a step was repeated: {steps:?}");
+    assert_eq!(blocks, message.blocks, "the events and the transcript differ");
+
+    let (mut total, mut charged) = (Usage::default(), 0);
+    for block in &blocks {
+        if let Block::Tokens { usage } = block {
+            total += *usage;
+            charged += 1;
+        }
+    }
+    assert_eq!(job.usage, total, "a turn's usage is not the sum of its responses'");
+    if let Some(responses) = *responses {
+        assert_eq!((job.status, merge.state), (JobStatus::Finished, MergeState::Merged), "{job:?}");
+        assert_eq!(charged, responses, "a response was lost or charged twice");
+        assert_eq!(job.usage.input_tokens + job.usage.cache_read_tokens, TOKENS.prompt * responses as i64);
+        assert_eq!(job.usage.output_tokens, TOKENS.output * responses as i64);
+    }
+}
+
+/// At no point of the log does a chat run two turns, or the site more than its limit.
+fn check_limits(events: &[Event]) {
+    let mut running = HashMap::new();
+    for event in events {
+        match event {
+            Event::TurnUpdated(job) if job.status != JobStatus::Queued => {
+                assert_eq!(*running.entry(&job.chat_id).or_insert(job.job_id), job.job_id, "a chat ran two turns");
+                assert!(running.len() <= limits::RUNNING_CHATS_PER_SITE, "too many chats ran at once");
+            }
+            Event::TurnEnded(job) => running.retain(|_, running| *running != job.job_id),
+            _ => {}
+        }
+    }
+}
+
+fn readable(files: &BTreeMap<String, Vec<u8>>) -> BTreeMap<String, String> {
+    files.iter().map(|(path, content)| (path.clone(), content.escape_ascii().to_string())).collect()
+}

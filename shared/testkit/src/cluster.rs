@@ -1,0 +1,159 @@
+//! A Plait installation of one test's own: a database, a namespace and a process for each role.
+
+use std::path::PathBuf;
+
+use plait_client::Client;
+use plait_domain::SiteId;
+use plait_scripted_model::Protocol;
+use plait_stack::Identity;
+use tempfile::TempDir;
+use tokio_postgres::NoTls;
+
+use crate::{Model, Process, open_folder, servers::SHARED};
+
+pub struct Setup {
+    binary: &'static str,
+    protocol: Protocol,
+    servers: Option<Identity>,
+    roles: &'static [&'static str],
+    settings: Vec<(String, String)>,
+}
+
+pub struct Cluster {
+    pub model: Model,
+    pub token: String,
+    /// Of the first API node.
+    pub url: String,
+    pub client: Client,
+    pub api: Process,
+    pub workers: Vec<Process>,
+    pub mergers: Vec<Process>,
+    pub sql: tokio_postgres::Client,
+    pub(crate) servers: Identity,
+    pub(crate) name: String,
+    binary: &'static str,
+    settings: Vec<(String, String)>,
+    folder: TempDir,
+}
+
+impl Setup {
+    pub fn new(binary: &'static str) -> Self {
+        Self {
+            binary,
+            protocol: Protocol::Anthropic,
+            servers: None,
+            roles: &["worker", "merger"],
+            settings: Vec::new(),
+        }
+    }
+
+    pub fn speaking(self, protocol: Protocol) -> Self {
+        Self { protocol, ..self }
+    }
+
+    pub fn on(self, servers: &Identity) -> Self {
+        Self { servers: Some(servers.clone()), ..self }
+    }
+
+    /// The processes to start beside one API node.
+    pub fn roles(self, roles: &'static [&'static str]) -> Self {
+        Self { roles, ..self }
+    }
+
+    pub fn setting(mut self, name: &str, value: &str) -> Self {
+        self.settings.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub async fn start(self) -> Cluster {
+        let Self { binary, protocol, servers, roles, settings: chosen } = self;
+        let servers = servers.unwrap_or_else(|| SHARED.clone());
+        let name = format!("test_{:x}", SiteId::generate().as_u128());
+        connect(&servers.database_url("postgres"))
+            .await
+            .batch_execute(&format!("CREATE DATABASE {name}"))
+            .await
+            .unwrap();
+
+        let (model, folder) = (Model::start().await, open_folder());
+        let (model_name, model_url) = match protocol {
+            Protocol::Anthropic => ("anthropic/scripted", model.url.clone()),
+            Protocol::OpenAi => ("openai/scripted", format!("{}/v1", model.url)),
+        };
+        let settings = [
+            ("PLAIT_DATABASE_URL", servers.database_url(&name)),
+            ("PLAIT_AMQP_URL", servers.amqp_url()),
+            ("PLAIT_REDIS_URL", servers.redis_url()),
+            ("PLAIT_BLOB_URL", format!("file://{}/blobs", folder.path().display())),
+            ("PLAIT_CACHE_DIR", format!("{}/cache", folder.path().display())),
+            ("PLAIT_NAMESPACE", name.clone()),
+            ("PLAIT_DATABASE_CONNECTIONS", "6".to_owned()),
+            ("PLAIT_MODEL", model_name.to_owned()),
+            ("PLAIT_MODEL_BASE_URL", model_url),
+        ];
+        let settings: Vec<_> =
+            settings.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(chosen).collect();
+
+        let mut bootstrap = Process::spawn(binary, &["admin", "bootstrap"], &settings);
+        let token = format!("plait_{}", bootstrap.says("plait_").await);
+        let mut api = Process::spawn(binary, &["serve", "api", "--port", "0"], &settings);
+        let url = api.says("Serving api at ").await;
+        let (client, sql) = (Client::new(&url, &token).unwrap(), connect(&servers.database_url(&name)).await);
+        let (workers, mergers) = (Vec::new(), Vec::new());
+        let mut cluster =
+            Cluster { model, token, url, client, api, workers, mergers, sql, servers, name, binary, settings, folder };
+        for role in roles {
+            cluster.add(role).await;
+        }
+        cluster
+    }
+}
+
+impl Cluster {
+    /// Starts one more worker or merger.
+    pub async fn add(&mut self, role: &str) {
+        let process = self.serve(role, &[]).await;
+        if role == "worker" { &mut self.workers } else { &mut self.mergers }.push(process);
+    }
+
+    pub async fn serve(&self, role: &str, overrides: &[(&str, &str)]) -> Process {
+        let mut process = self.command(&["serve", role, "--port", "0"], overrides);
+        process.says("Serving ").await;
+        process
+    }
+
+    pub async fn another_api(&self) -> (Process, Client) {
+        let mut api = self.serve("api", &[]).await;
+        let client = Client::new(&api.says("Serving api at ").await, &self.token).unwrap();
+        (api, client)
+    }
+
+    /// Runs `plait` with this cluster's settings, address and token.
+    pub fn command(&self, arguments: &[&str], overrides: &[(&str, &str)]) -> Process {
+        let access = [("PLAIT_URL", self.url.as_str()), ("PLAIT_TOKEN", self.token.as_str())];
+        let more = access.iter().chain(overrides).map(|(name, value)| ((*name).to_owned(), (*value).to_owned()));
+        Process::spawn(self.binary, arguments, &self.settings.iter().cloned().chain(more).collect::<Vec<_>>())
+    }
+
+    /// Holds `blobs` and `cache`.
+    pub fn folder(&self) -> PathBuf {
+        self.folder.path().to_owned()
+    }
+
+    pub fn database_url(&self) -> String {
+        self.servers.database_url(&self.name)
+    }
+
+    /// The turns that hold a slot on `site`, as Redis has it.
+    pub async fn slots(&self, site: SiteId) -> Vec<String> {
+        let mut redis =
+            redis::Client::open(self.servers.redis_url()).unwrap().get_multiplexed_async_connection().await.unwrap();
+        redis::Cmd::smembers(format!("{}:slots:{site}", self.name)).query_async(&mut redis).await.unwrap()
+    }
+}
+
+pub(crate) async fn connect(url: &str) -> tokio_postgres::Client {
+    let (client, connection) = tokio_postgres::connect(url, NoTls).await.unwrap();
+    tokio::spawn(connection);
+    client
+}

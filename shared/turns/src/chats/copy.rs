@@ -1,0 +1,40 @@
+//! What becomes of a chat's copy once its turn is over.
+
+use anyhow::{Result, ensure};
+use plait_db::{Db, Json, SiteTx, params};
+use plait_domain::{Actor, ChatId, Conflict, ObjectId};
+use plait_protocol::{
+    Event, Refusal,
+    chats::{ChatRef, DiscardChatChanges},
+};
+
+use super::find_open;
+use crate::Queues;
+
+/// The chat's next turn starts from the merged site.
+pub fn reset_copy(tx: &mut SiteTx, chat: ChatId) {
+    tx.write("UPDATE chats SET copy_base = NULL, copy_tree = NULL, unmerged = NULL WHERE id = $1", params![chat]);
+}
+
+/// The copy stays as it is, for a person or the chat's next turn to take up.
+pub fn keep_unmerged(tx: &mut SiteTx, chat: ChatId, conflicts: Vec<Conflict>) {
+    tx.write("UPDATE chats SET unmerged = $2 WHERE id = $1", params![chat, Json(conflicts)]);
+}
+
+pub async fn copy_trees(tx: &mut SiteTx) -> Result<Vec<ObjectId>> {
+    let (sql, site) =
+        ("SELECT copy_tree FROM chats WHERE site_id = $1 AND is_open AND copy_tree IS NOT NULL", tx.site.id);
+    Ok(tx.query(sql, &[&site]).await?.iter().map(|row| row.get(0)).collect())
+}
+
+pub async fn discard_chat_changes(db: &Db, actor: Actor, input: DiscardChatChanges) -> Result<ChatRef> {
+    let mut tx = db.lock_site(actor.site).await?;
+    let chat = find_open(&mut tx, &input.chat_id).await?;
+    ensure!(!Queues::load(&mut tx).await?.is_running(chat.id), Refusal::ChatRunning);
+    if chat.copy.is_some() {
+        reset_copy(&mut tx, chat.id);
+        tx.emit(Event::ChangesDiscarded { chat_id: chat.key });
+        tx.commit().await?;
+    }
+    Ok(ChatRef { chat_id: input.chat_id })
+}

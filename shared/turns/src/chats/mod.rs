@@ -1,0 +1,94 @@
+//! A site's chats.
+
+mod copy;
+mod opening;
+mod removal;
+
+use anyhow::Result;
+pub use copy::{copy_trees, discard_chat_changes, keep_unmerged, reset_copy};
+pub(crate) use opening::open_for_message;
+pub use opening::{create_chat, create_site};
+use plait_db::{Db, Json, Row, SiteTx, params};
+use plait_domain::{Actor, ChatId, ChatKey, Conflict, SiteCopy, SiteId, limits};
+use plait_protocol::{
+    Event, Refusal,
+    chats::{self as wire, ChatList, ChatRef, Mode, RenameChat, Unmerged},
+    check_text,
+};
+pub use removal::{archive_chat, clear_site_chat};
+
+const UNTITLED: &str = "New chat";
+
+pub struct Chat {
+    pub id: ChatId,
+    pub key: ChatKey,
+    pub is_open: bool,
+    pub copy: Option<SiteCopy>,
+    pub unmerged: Option<Vec<Conflict>>,
+}
+
+pub(crate) fn copy_at(row: &Row, column: usize) -> Option<SiteCopy> {
+    Some(SiteCopy { base: row.get::<_, Option<_>>(column)?, tree: row.get(column + 1) })
+}
+
+fn conflicts_at(row: &Row, column: &str) -> Option<Vec<Conflict>> {
+    row.get::<_, Option<Json<_>>>(column).map(|json| json.0)
+}
+
+pub async fn find(tx: &mut SiteTx, key: &ChatKey) -> Result<Chat> {
+    let (sql, site) =
+        ("SELECT id, is_open, copy_base, copy_tree, unmerged FROM chats WHERE site_id = $1 AND key = $2", tx.site.id);
+    let row = tx.query_opt(sql, &[&site, key]).await?.ok_or(Refusal::NotFound("chat"))?;
+    let (copy, unmerged) = (copy_at(&row, 2), conflicts_at(&row, "unmerged"));
+    Ok(Chat { id: row.get(0), key: key.clone(), is_open: row.get(1), copy, unmerged })
+}
+
+pub async fn find_open(tx: &mut SiteTx, key: &ChatKey) -> Result<Chat> {
+    Ok(Some(find(tx, key).await?).filter(|chat| chat.is_open).ok_or(Refusal::NotFound("chat"))?)
+}
+
+pub(crate) async fn open_chat_id(db: &Db, site: SiteId, key: &ChatKey) -> Result<ChatId> {
+    let row = db.query_opt("SELECT id FROM chats WHERE site_id = $1 AND key = $2 AND is_open", &[&site, key]).await?;
+    Ok(row.ok_or(Refusal::NotFound("chat"))?.get(0))
+}
+
+pub async fn list_chats(db: &Db, actor: Actor) -> Result<ChatList> {
+    let sql = "SELECT s.last_event, c.key, c.title, c.unmerged, t.id AS job, t.admitted_at
+               FROM sites s
+               LEFT JOIN chats c ON c.site_id = s.id AND c.is_open
+               LEFT JOIN turns t ON t.chat_id = c.id AND t.slot IS NOT NULL
+               WHERE s.id = $1
+               ORDER BY c.id";
+    let rows = db.query(sql, &[&actor.site]).await?;
+    let chat = |row: &Row| {
+        Some(wire::Chat {
+            chat_key: row.get::<_, Option<_>>("key")?,
+            title: row.get::<_, Option<&str>>("title").unwrap_or(UNTITLED).to_owned(),
+            mode: Mode::Build,
+            running_job_id: row.get("job"),
+            unmerged: conflicts_at(row, "unmerged").map(|conflicts| Unmerged { conflicts }),
+        })
+    };
+    let chats: Vec<_> = rows.iter().filter_map(chat).collect();
+    let started = |row: &Row| Some((row.get::<_, Option<std::time::SystemTime>>("admitted_at")?, row.get("key")));
+    Ok(ChatList {
+        can_start_chat: chats.len() < limits::OPEN_CHATS_PER_SITE,
+        live_chat_id: rows.iter().filter_map(started).min().map(|(_, key)| key),
+        last_event_id: rows.first().map_or(0, |row| row.get("last_event")),
+        chats,
+    })
+}
+
+pub async fn rename_chat(db: &Db, actor: Actor, input: RenameChat) -> Result<ChatRef> {
+    let title = checked_title(&input.title)?;
+    let mut tx = db.lock_site(actor.site).await?;
+    let chat = find_open(&mut tx, &input.chat_id).await?;
+    tx.write("UPDATE chats SET title = $2 WHERE id = $1", params![chat.id, title.clone()]);
+    tx.emit(Event::ChatRenamed { chat_id: chat.key, title });
+    tx.commit().await?;
+    Ok(ChatRef { chat_id: input.chat_id })
+}
+
+fn checked_title(title: &str) -> Result<String, Refusal> {
+    check_text("title", title.trim(), limits::TITLE_CHARS).map(|()| title.trim().to_owned())
+}

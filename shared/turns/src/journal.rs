@@ -1,0 +1,79 @@
+//! A turn's steps: written by the claim's holder, and read by whichever worker goes on.
+
+use anyhow::{Result, ensure};
+use plait_agent::{Exchange, Step};
+use plait_db::{Db, Json, SiteTx, params};
+use plait_domain::{ChatId, SiteCopy};
+use plait_protocol::Event;
+
+use crate::{Claim, Queues, Turn};
+
+/// The claim has passed to another worker, or the turn has moved on; nothing was written.
+#[derive(Debug, thiserror::Error)]
+#[error("the turn is no longer this worker's")]
+pub struct Fenced;
+
+/// Every turn of the chat that has started, oldest first, so the running one is last.
+pub async fn history(db: &Db, chat: ChatId) -> Result<Vec<Exchange>> {
+    let sql = "SELECT CASE WHEN coalesce(s.number, 0) = 0 THEN t.text END, s.body
+               FROM turns t LEFT JOIN steps s ON s.turn_id = t.id
+               WHERE t.chat_id = $1 AND t.epoch > 0 AND t.text IS NOT NULL
+               ORDER BY t.position, s.number";
+    let mut exchanges: Vec<Exchange> = Vec::new();
+    for row in db.query(sql, &[&chat]).await? {
+        exchanges.extend(row.get::<_, Option<String>>(0).map(|text| Exchange { text, steps: Vec::new() }));
+        if let (Some(exchange), Some(Json(step))) = (exchanges.last_mut(), row.try_get(1)?) {
+            exchange.steps.push(step);
+        }
+    }
+    Ok(exchanges)
+}
+
+impl Claim {
+    /// Adds `steps` as steps `first` and on, and says whether the turn should stop.
+    ///
+    /// `None` means that an earlier try, whose commit was never confirmed, already stored them.
+    pub async fn record(&self, tx: &mut SiteTx, first: i32, steps: &[Step], copy: SiteCopy) -> Result<Option<bool>> {
+        let mut turn = Turn::load(tx, self.turn).await?.filter(|turn| self.holds(turn)).ok_or(Fenced)?;
+        if turn.step_count != first {
+            ensure!(turn.step_count == first + steps.len() as i32, "the journal is not where its writer left it");
+            return Ok(None);
+        }
+        append_steps(tx, &mut turn, steps, copy)?;
+        turn.store(tx);
+        Ok(Some(turn.stop_requested))
+    }
+
+    /// This claim's turn among `queues`.
+    pub fn turn_in<'a>(&self, queues: &'a mut Queues) -> Result<&'a mut Turn, Fenced> {
+        queues.get(self.turn).filter(|turn| self.holds(turn)).ok_or(Fenced)
+    }
+}
+
+/// Writes steps, with their usage and the copy as they left it. The caller stores `turn`.
+pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, steps: &[Step], copy: SiteCopy) -> Result<()> {
+    if steps.is_empty() {
+        return Ok(());
+    }
+    let bodies = steps.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+    let told = matches!(steps[0], Step::Briefing(_)).then_some(copy.base);
+    tx.write(
+        "WITH journalled AS (
+             INSERT INTO steps (turn_id, number, body)
+             SELECT $1, $2::integer + place - 1, body::json FROM unnest($3::text[]) WITH ORDINALITY AS s (body, place)
+         )
+         UPDATE chats SET copy_base = $5, copy_tree = $6, unmerged = NULL, told_commit = coalesce($7, told_commit)
+         WHERE id = $4",
+        params![turn.id, turn.step_count, bodies, turn.chat, copy.base, copy.tree, told],
+    );
+    for step in steps {
+        let blocks = step.blocks();
+        if !blocks.is_empty() {
+            tx.emit(Event::TurnStep { chat_id: turn.chat_key.clone(), job_id: turn.id, step: turn.step_count, blocks });
+        }
+        turn.usage += step.usage();
+        turn.step_count += 1;
+    }
+    (turn.copy, turn.lost_claims) = (Some(copy), 0);
+    Ok(())
+}
