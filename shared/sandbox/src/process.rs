@@ -29,7 +29,10 @@ const ENVIRONMENT: [(&str, &str); 7] = [
 
 /// The namespace's first process. When it exits, the kernel ends every other process in the namespace before
 /// reporting that exit, so nothing can still be writing when the files are read back.
-const FIRST_PROCESS: &str = r#"exec </dev/null 2>&1; "$@"; exit"#;
+/// It also closes whatever descriptors Plait inherited, which bubblewrap would pass on.
+const FIRST_PROCESS: &str = r#"exec </dev/null 2>&1
+for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}<&-; done
+bash -c "$0"; exit"#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -104,10 +107,10 @@ fn command(host: &Host, checkout: &Path, script: &str, limits: Limits) -> Comman
     command.args(["--proc", "/proc", "--dev", "/dev"]);
     command.args(["--size", &scratch, "--tmpfs", "/tmp", "--size", &scratch, "--tmpfs", "/dev/shm"]);
     command.arg("--bind").arg(checkout).args(["/site", "--chdir", "/site"]);
-    command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--", "/bin/sh", "-c", FIRST_PROCESS, "sh", "prlimit"]);
+    command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--", "prlimit"]);
     // An address-space limit would break Node, so the data segment is limited instead.
     command.arg(format!("--data={}", limits.memory_bytes)).arg(format!("--fsize={}", limits.disk_bytes));
-    command.arg(format!("--nproc={}", limits.processes)).args(["--core=0", "bash", "-c", script]);
+    command.arg(format!("--nproc={}", limits.processes)).args(["--core=0", "bash", "-c", FIRST_PROCESS, script]);
     // Its own group keeps a terminal's Ctrl-C, meant for Plait, from looking like the command's exit.
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
     command

@@ -1,7 +1,7 @@
 //! Turns what a command did to a checkout into a new tree.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, HashSet},
     ffi::{CStr, CString},
     ops::Bound,
 };
@@ -40,6 +40,7 @@ struct Walk<'a> {
     edits: Edits,
     new_bytes: u64,
     scratch: Vec<(Option<SitePath>, CString)>,
+    earlier_scratch: HashSet<(Option<SitePath>, CString)>,
     left_out: Vec<LeftOut>,
     disk_use: u64,
 }
@@ -57,6 +58,7 @@ impl Checkout {
             edits: Edits::new(),
             new_bytes: 0,
             scratch: Vec::new(),
+            earlier_scratch: self.scratch.drain(..).collect(),
             left_out: Vec::new(),
             disk_use: 0,
         };
@@ -123,7 +125,8 @@ impl Walk<'_> {
                     }
                 },
             };
-            self.left_out.extend(refusal.map(|reason| LeftOut { path: shown(), reason }));
+            let is_news = |_: &String| !self.earlier_scratch.contains(&(path.cloned(), name.clone()));
+            self.left_out.extend(refusal.filter(is_news).map(|reason| LeftOut { path: shown(), reason }));
             self.disk_use = self.disk_use.saturating_add(disk_use_of(folder, &name, 0));
             self.scratch.push((path.cloned(), name));
         }

@@ -36,7 +36,8 @@ async fn a_folder_survives_import_and_export_apart_from_what_git_ignores() {
     ["debug.log", "node_modules/x/index.js"].iter().for_each(|path| write(&from, path, b""));
     fs::set_permissions(from.join("run.sh"), fs::Permissions::from_mode(0o755)).unwrap();
     symlink("logo.png", from.join("link")).unwrap();
-    let mut index = git2::Repository::init(&from).unwrap().index().unwrap();
+    let repository = git2::Repository::init(&from).unwrap();
+    let mut index = repository.index().unwrap();
     index.add_path(Path::new("forced.log")).and_then(|()| index.write()).unwrap();
 
     let (code, output) = run(&cluster, &["site", "import", from.to_str().unwrap()]).await;
