@@ -104,6 +104,8 @@ CREATE TABLE turns (
     -- Null once the chat was cleared; the row stays as the record of its usage.
     text               text,
     idempotency_key    text,
+    -- No event about this turn has a lower number.
+    first_event        bigint NOT NULL,
     trace_parent       text,
     state              turn_state NOT NULL DEFAULT 'waiting',
     wait_reason        wait_reason,
@@ -129,7 +131,7 @@ CREATE TABLE turns (
     ended_at           timestamptz,
     CHECK ((slot IS NOT NULL) = (state IN ('ready', 'running', 'merging')))
 ) WITH (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.02);
-CREATE INDEX turns_by_chat ON turns (chat_id, position);
+CREATE INDEX turns_by_chat ON turns (chat_id, position) WHERE text IS NOT NULL;
 CREATE INDEX unended_turns ON turns (site_id, position) WHERE state <> 'ended';
 CREATE INDEX ready_turns ON turns (workspace_id, admitted_at) WHERE state = 'ready';
 CREATE INDEX running_turns ON turns (workspace_id) WHERE state = 'running';

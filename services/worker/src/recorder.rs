@@ -6,7 +6,7 @@ use anyhow::Result;
 use plait_agent::{Ending, Journal, Progress};
 use plait_model::Listener;
 use plait_sites::{Platform, packs};
-use plait_turns::{Claim, Fenced};
+use plait_turns::{Claim, Fenced, append_steps};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -51,17 +51,25 @@ impl Recorder<'_> {
     async fn try_write(&self, progress: &Progress, finish: Option<Finish<'_>>) -> Result<packs::Staged> {
         let Progress { objects, copy, steps } = progress;
         let mut pack = packs::stage(self.platform, self.claim.site, objects, copy.tree).await?;
-        let mut tx = self.platform.db.lock_site(self.claim.site).await?;
-        match finish {
+        let db = &self.platform.db;
+        let mut tx = match finish {
             Some(Finish { ending, has_changes }) => {
-                plait_landing::finish_turn(&mut tx, self.claim, steps, *copy, has_changes, ending).await?;
+                plait_landing::finish_turn(db, self.claim, steps, *copy, has_changes, ending).await?
             }
-            None => match self.claim.record(&mut tx, self.recorded, steps, *copy).await? {
-                None => return Ok(pack),
-                Some(true) => self.stop.cancel(),
-                Some(false) => {}
-            },
-        }
+            None => {
+                let (mut tx, mut turn) = self.claim.lock(db).await?;
+                // An earlier try was committed, though its answer never came.
+                if turn.step_count > self.recorded {
+                    return Ok(pack);
+                }
+                if turn.stop_requested {
+                    self.stop.cancel();
+                }
+                append_steps(&mut tx, &mut turn, steps, *copy)?;
+                turn.store(&mut tx);
+                tx
+            }
+        };
         pack.attach(&mut tx);
         tx.commit().await?;
         Ok(pack)

@@ -3,7 +3,7 @@
 mod site;
 mod transaction;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use deadpool_postgres::{Hook, HookError, Manager, Pool, PoolError, Runtime};
@@ -23,6 +23,8 @@ mod embedded {
 }
 
 pub type Params<'a> = &'a [&'a (dyn ToSql + Sync)];
+
+pub type Query<'a> = (&'static str, Params<'a>);
 
 /// Owned parameters for [`Tx::write`].
 #[macro_export]
@@ -47,7 +49,7 @@ const PATIENCE: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub struct Db {
     pool: Pool,
-    config: tokio_postgres::Config,
+    config: Arc<tokio_postgres::Config>,
     broker: Broker,
     live: Live,
 }
@@ -57,7 +59,7 @@ impl Db {
     pub fn new(url: &str, connections: usize, broker: Broker, live: Live) -> Result<Self> {
         let mut config: tokio_postgres::Config = url.parse().context("not a postgres:// URL")?;
         config.keepalives_idle(PATIENCE).keepalives_interval(PATIENCE).tcp_user_timeout(3 * PATIENCE);
-        Ok(Self { pool: pool(&config, connections)?, config, broker, live })
+        Ok(Self { pool: pool(&config, connections)?, config: config.into(), broker, live })
     }
 
     /// The same database through one connection that no other work can hold up.

@@ -9,7 +9,7 @@ use plait_live::Live;
 use plait_protocol::{Event, Refusal};
 use tokio_postgres::Row;
 
-use crate::{Db, Params, Tx, params};
+use crate::{Db, Query, Tx, params};
 
 /// A site keeps at least this many events, and is pruned when it has a tenth more.
 const KEPT_EVENTS: i64 = 20_000;
@@ -80,28 +80,27 @@ impl Db {
     }
 
     pub async fn lock_site(&self, site: SiteId) -> Result<SiteTx> {
-        Ok(self.try_lock_site(site).await?.ok_or(Refusal::NotFound("site"))?)
+        Ok(self.lock_site_reading(site, []).await?.0)
     }
 
-    /// `None` when there is no such site.
-    pub async fn try_lock_site(&self, site: SiteId) -> Result<Option<SiteTx>> {
-        let sql = concat!("SELECT ", site_columns!(), " FROM sites s WHERE id = $1 FOR NO KEY UPDATE");
-        self.lock_site_found_by(sql, &[&site]).await
-    }
-
-    /// `sql` selects [`site_columns`] of at most one site, `FOR NO KEY UPDATE`.
-    pub async fn lock_site_found_by(&self, sql: &'static str, params: Params<'_>) -> Result<Option<SiteTx>> {
+    /// Sends `reads` straight behind the lock, so that others wait for no round trip of theirs.
+    pub async fn lock_site_reading<const N: usize>(
+        &self,
+        site: SiteId,
+        reads: [Query<'_>; N],
+    ) -> Result<(SiteTx, [Vec<Row>; N])> {
         let mut tx = self.begin().await?;
-        let site = tx.query_opt(sql, params).await?.as_ref().map(Site::from_row);
-        Ok(site.map(|site| SiteTx {
-            site,
-            as_locked: site,
-            tx,
-            db: self.clone(),
-            events: Vec::new(),
-            work: Vec::new(),
-            after_commit: Vec::new(),
-        }))
+        let lock: Query =
+            (concat!("SELECT ", site_columns!(), " FROM sites s WHERE id = $1 FOR NO KEY UPDATE"), &[&site]);
+        let mut answers = tx.queries(&[&[lock], &reads[..]].concat()).await?.into_iter();
+        let site = answers.next().and_then(|mut rows| rows.pop()).ok_or(Refusal::NotFound("site"))?;
+        Ok((self.adopt(tx, &site), std::array::from_fn(|_| answers.next().unwrap_or_default())))
+    }
+
+    /// For a transaction that has locked or inserted the site whose [`site_columns`] are `row`.
+    pub fn adopt(&self, tx: Tx, row: &Row) -> SiteTx {
+        let (site, db) = (Site::from_row(row), self.clone());
+        SiteTx { site, as_locked: site, tx, db, events: Vec::new(), work: Vec::new(), after_commit: Vec::new() }
     }
 }
 
@@ -124,9 +123,9 @@ impl SiteTx {
     }
 
     /// Removes the stored events that repeat what was said in `turns`.
-    pub fn forget_transcripts(&mut self, turns: Vec<TurnId>) {
-        let sql = "DELETE FROM events WHERE site_id = $1 AND transcript_of = ANY($2)";
-        self.tx.write(sql, params![self.site.id, turns]);
+    pub fn forget_transcripts(&mut self, turns: Vec<TurnId>, first_event: i64) {
+        let sql = "DELETE FROM events WHERE site_id = $1 AND number >= $2 AND transcript_of = ANY($3)";
+        self.tx.write(sql, params![self.site.id, first_event, turns]);
     }
 
     /// Returns the site as it now stands.

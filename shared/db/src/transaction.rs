@@ -7,7 +7,7 @@ use deadpool_postgres::Object;
 use futures_util::future::join_all;
 use tokio_postgres::{Row, types::ToSql};
 
-use crate::Params;
+use crate::{Params, Query};
 
 type OwnedParams = Vec<Box<dyn ToSql + Send + Sync>>;
 
@@ -28,20 +28,24 @@ impl Tx {
     }
 
     pub async fn query(&mut self, sql: &'static str, params: Params<'_>) -> Result<Vec<Row>> {
+        Ok(self.queries(&[(sql, params)]).await?.pop().unwrap_or_default())
+    }
+
+    /// Runs them in order, in one round trip.
+    pub async fn queries(&mut self, queries: &[Query<'_>]) -> Result<Vec<Vec<Row>>> {
         let client = self.client.as_ref().context("the transaction has ended")?;
         let unsent = mem::take(&mut self.unsent);
         // Everything is prepared first: a request goes out when first polled, and only that keeps the order.
-        let mut statements = Vec::with_capacity(unsent.len() + 1);
+        let mut statements = Vec::with_capacity(unsent.len() + queries.len());
         for (sql, owned) in &unsent {
             let params: Vec<&(dyn ToSql + Sync)> = owned.iter().map(|param| &**param as _).collect();
             statements.push((client.prepare_cached(sql).await?, params));
         }
-        statements.push((client.prepare_cached(sql).await?, params.to_vec()));
-        let mut rows = Vec::new();
-        for answer in join_all(statements.iter().map(|(statement, params)| client.query(statement, params))).await {
-            rows = answer?;
+        for (sql, params) in queries {
+            statements.push((client.prepare_cached(sql).await?, params.to_vec()));
         }
-        Ok(rows)
+        let answers = join_all(statements.iter().map(|(statement, params)| client.query(statement, params))).await;
+        Ok(answers.into_iter().collect::<Result<Vec<_>, _>>()?.split_off(unsent.len()))
     }
 
     pub async fn query_opt(&mut self, sql: &'static str, params: Params<'_>) -> Result<Option<Row>> {

@@ -52,6 +52,7 @@ pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, request: &Request) ->
     };
 
     let Merged { tree, conflicts } = merged;
+    objects.omit_folders_of(request.copy.tree, base)?;
     if !conflicts.is_empty() {
         // Base and tree move together. The old base would bring the conflict back; a newer one would undo others' work.
         return Ok(Attempt::Conflicted { copy: SiteCopy { base: head.base, tree }, conflicts });

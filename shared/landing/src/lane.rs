@@ -29,9 +29,9 @@ pub async fn run_lane(platform: &Platform, site: SiteId) -> Result<bool> {
     while let Some(Pending { site, request, has_more }) = request::oldest_pending(&platform.db, site).await? {
         let span = spans::landing(site.id, request.trace_parent.as_deref());
         match land(platform, site, &request).instrument(span).await {
-            Ok(Some(site)) => {
+            Ok(Some((site, more_came))) => {
                 is_due = compaction::is_due(&site);
-                if !has_more {
+                if !has_more && !more_came {
                     break;
                 }
             }
@@ -48,8 +48,8 @@ pub async fn run_lane(platform: &Platform, site: SiteId) -> Result<bool> {
     Ok(is_due)
 }
 
-/// `None` when another merger got there first.
-async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Option<Site>> {
+/// The site afterwards, and whether another turn is waiting to merge. `None` when another merger got there first.
+async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Option<(Site, bool)>> {
     let started = Instant::now();
     let (mut objects, mut attempted, mut pack) = (Draft::default(), Attempt::Impossible, Staged::default());
     if request.failures < FAILURES_PER_REQUEST {
@@ -62,16 +62,17 @@ async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Opti
     }
 
     // A single active consumer is not a lock: a merger that was frozen may wake here with a stale view.
-    let mut tx = platform.db.lock_site(site.id).await?;
     let met_conflicts = matches!(attempted, Attempt::Conflicted { .. });
-    if tx.site.head_commit != site.head_commit || !request::take(&mut tx, request.id, met_conflicts).await? {
+    let taken = request::lock_and_take(&platform.db, site.id, request.id, met_conflicts).await?;
+    let Some((mut tx, queues)) = taken.filter(|(tx, _)| tx.site.head_commit == site.head_commit) else {
         return Ok(None);
-    }
-    let result = settle(&mut tx, request, attempted, &mut pack).await?;
+    };
+    let more_came = request::has_merging_turn(&queues, request.source.turn());
+    let result = settle(&mut tx, queues, request, attempted, &mut pack).await?;
     let site = tx.commit().await?;
     metrics::landing(result, started.elapsed());
     pack.settle(platform, &mut objects).await?;
-    Ok(Some(site))
+    Ok(Some((site, more_came)))
 }
 
 /// Run this outside the lane: it can take seconds.

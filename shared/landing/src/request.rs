@@ -3,8 +3,9 @@
 use anyhow::Result;
 use plait_broker::Queue;
 use plait_db::{Db, Site, SiteTx, params, site_columns};
-use plait_domain::{ChatId, ChatKey, MemberId, MergeRequestId, ObjectId, SiteCopy, SiteId, TurnId};
+use plait_domain::{ChatId, ChatKey, MemberId, MergeRequestId, ObjectId, SiteCopy, SiteId, TurnId, TurnState};
 use plait_telemetry::spans;
+use plait_turns::Queues;
 
 /// How long a request may wait before the sweep sends its message again.
 pub(crate) const RESEND_SECONDS: f64 = 2.0;
@@ -53,7 +54,19 @@ impl Source {
     }
 }
 
-pub(crate) fn enqueue(tx: &mut SiteTx, source: &Source, member: MemberId, copy: SiteCopy) -> MergeRequestId {
+/// Whether a turn's request is pending. The lane checks this as it settles each request, and goes on if so.
+pub(crate) fn has_merging_turn(queues: &Queues, other_than: Option<TurnId>) -> bool {
+    queues.iter().any(|turn| turn.state == TurnState::Merging && Some(turn.id) != other_than)
+}
+
+/// No message is needed when the lane `is_awake`, with an earlier request still to settle.
+pub(crate) fn enqueue(
+    tx: &mut SiteTx,
+    source: &Source,
+    member: MemberId,
+    copy: SiteCopy,
+    is_awake: bool,
+) -> MergeRequestId {
     let (id, site, trace_parent) = (MergeRequestId::generate(), tx.site.id, spans::trace_parent());
     let chat = source.chat().map(|(chat, _)| chat);
     tx.write(
@@ -61,7 +74,9 @@ pub(crate) fn enqueue(tx: &mut SiteTx, source: &Source, member: MemberId, copy: 
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, clock_timestamp() + make_interval(secs => $9))",
         params![id, site, chat, source.turn(), member, copy.base, copy.tree, trace_parent.clone(), RESEND_SECONDS],
     );
-    tx.hand_out(Queue::Merges, trace_parent);
+    if !is_awake {
+        tx.hand_out(Queue::Merges, trace_parent);
+    }
     id
 }
 
@@ -93,13 +108,19 @@ pub(crate) async fn oldest_pending(db: &Db, site: SiteId) -> Result<Option<Pendi
     Ok(Some(Pending { site: Site::from_row(row), request, has_more: rows.len() > 1 }))
 }
 
-/// Takes the request off the queue. False when another merger already has.
-pub(crate) async fn take(tx: &mut SiteTx, request: MergeRequestId, keep_its_tree: bool) -> Result<bool> {
+/// Locks the site and takes the request off the queue. `None` when another merger already has.
+pub(crate) async fn lock_and_take(
+    db: &Db,
+    site: SiteId,
+    request: MergeRequestId,
+    keep_its_tree: bool,
+) -> Result<Option<(SiteTx, Queues)>> {
     let sql = match keep_its_tree {
         true => "UPDATE merge_requests SET retry_at = NULL WHERE id = $1 AND retry_at IS NOT NULL RETURNING id",
         false => "DELETE FROM merge_requests WHERE id = $1 AND retry_at IS NOT NULL RETURNING id",
     };
-    Ok(tx.query_opt(sql, &[&request]).await?.is_some())
+    let (tx, queues, taken) = Queues::lock_reading(db, site, (sql, &[&request])).await?;
+    Ok((!taken.is_empty()).then_some((tx, queues)))
 }
 
 pub(crate) async fn count_failure(db: &Db, request: MergeRequestId) -> Result<()> {

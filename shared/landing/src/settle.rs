@@ -17,17 +17,18 @@ use crate::{
 /// Acts on an attempt that was made against the head as it is now. Returns a label for metrics.
 pub(crate) async fn settle(
     tx: &mut SiteTx,
+    queues: Queues,
     request: &Request,
     attempt: Attempt,
     pack: &mut Staged,
 ) -> Result<&'static str> {
     let report = match &request.source {
-        Source::Turn { turn, .. } => return settle_turn(tx, request, *turn, attempt, pack).await,
+        Source::Turn { turn, .. } => return settle_turn(tx, queues, request, *turn, attempt, pack).await,
         Source::Write => apply(tx, request, attempt, pack),
         Source::Unmerged { key, .. } => {
             // Since the request was made, the changes may have been discarded or taken up by a new turn.
             let chat = chats::find(tx, key).await?;
-            let is_wanted = chat.copy == Some(request.copy) && !Queues::load(tx).await?.is_running(chat.id);
+            let is_wanted = chat.copy == Some(request.copy) && !queues.is_running(chat.id);
             match (is_wanted, chat.copy) {
                 (true, _) => apply(tx, request, attempt, pack),
                 (false, None) => MergeReport::NOTHING,
@@ -43,12 +44,12 @@ pub(crate) async fn settle(
 
 async fn settle_turn(
     tx: &mut SiteTx,
+    mut queues: Queues,
     request: &Request,
     turn: TurnId,
     attempt: Attempt,
     pack: &mut Staged,
 ) -> Result<&'static str> {
-    let mut queues = Queues::load(tx).await?;
     let turn = queues.get(turn).filter(|turn| turn.state == TurnState::Merging);
     let turn = turn.context("a pending request's turn is not merging")?;
     let mut outcome = turn.outcome.context("a merging turn has no outcome")?;

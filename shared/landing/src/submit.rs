@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use plait_agent::{Ending, Step};
-use plait_db::SiteTx;
+use plait_db::{Db, SiteTx};
 use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, SiteCopy, SitePath, limits};
 use plait_live::Hub;
 use plait_protocol::{
@@ -17,29 +17,37 @@ use plait_sites::{Feed, Platform, packs};
 use plait_turns::{Claim, Queues, append_steps, chats};
 use tokio::time::timeout;
 
-use crate::request::{Source, enqueue};
+use crate::request::{Source, enqueue, has_merging_turn};
 
-/// Records a turn's last steps and gives up its claim. With no `changes` it ends here, without a merge.
+/// Records a turn's last steps and gives up its claim. With no changes it ends here. The caller commits.
 pub async fn finish_turn(
-    tx: &mut SiteTx,
+    db: &Db,
     claim: Claim,
     steps: &[Step],
     copy: SiteCopy,
     has_changes: bool,
     ending: &Ending,
-) -> Result<()> {
-    let mut queues = Queues::load(tx).await?;
+) -> Result<SiteTx> {
+    let (mut locked, mut queues) = Queues::lock(db, claim.site).await?;
+    let tx = &mut locked;
+    let is_awake = has_merging_turn(&queues, None);
     let turn = claim.turn_in(&mut queues)?;
     append_steps(tx, turn, steps, copy)?;
     turn.begin_merging(ending.outcome, ending.error.clone());
     if has_changes {
-        enqueue(tx, &Source::Turn { chat: turn.chat, key: turn.chat_key.clone(), turn: turn.id }, turn.member, copy);
+        enqueue(
+            tx,
+            &Source::Turn { chat: turn.chat, key: turn.chat_key.clone(), turn: turn.id },
+            turn.member,
+            copy,
+            is_awake,
+        );
     } else {
         chats::reset_copy(tx, turn.chat);
         turn.end(ending.outcome, MergeReport::NOTHING);
     }
     queues.store(tx).await;
-    Ok(())
+    Ok(locked)
 }
 
 pub async fn merge_chat_changes(
@@ -49,13 +57,11 @@ pub async fn merge_chat_changes(
     input: MergeChatChanges,
 ) -> Result<ChatMerged> {
     let feed = Feed::listen(&platform.db, hub, actor.site).await;
-    let mut tx = platform.db.lock_site(actor.site).await?;
-    let chat = chats::find_open(&mut tx, &input.chat_id).await?;
-    ensure!(!Queues::load(&mut tx).await?.is_running(chat.id), Refusal::ChatRunning);
+    let (mut tx, _, chat) = chats::lock_idle(&platform.db, actor.site, &input.chat_id).await?;
     let Some(copy) = chat.copy else {
         return Ok(ChatMerged { chat_id: chat.key, merge: MergeReport::NOTHING });
     };
-    let request = enqueue(&mut tx, &Source::Unmerged { chat: chat.id, key: chat.key }, actor.member, copy);
+    let request = enqueue(&mut tx, &Source::Unmerged { chat: chat.id, key: chat.key }, actor.member, copy, false);
     Ok(ChatMerged { chat_id: input.chat_id, merge: commit_and_wait(tx, feed, request).await? })
 }
 
@@ -81,7 +87,7 @@ pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: Wri
     let feed = Feed::listen(&platform.db, hub, site.id).await;
     let mut tx = platform.db.lock_site(site.id).await?;
     pack.attach(&mut tx);
-    let request = enqueue(&mut tx, &Source::Write, actor.member, SiteCopy { base: site.head_commit, tree });
+    let request = enqueue(&mut tx, &Source::Write, actor.member, SiteCopy { base: site.head_commit, tree }, false);
     let report = commit_and_wait(tx, feed, request).await?;
     match (report.state, report.commit, report.conflicts.first()) {
         (_, Some(commit), _) => Ok(Landed { commit }),

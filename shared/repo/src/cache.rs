@@ -1,16 +1,12 @@
 //! This node's cache of sites' objects, bounded in memory, disk and count.
 
-use std::{
-    collections::HashMap,
-    path::PathBuf,
-    sync::{Arc, atomic::Ordering::SeqCst},
-};
+use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use parking_lot::Mutex;
 use plait_domain::SiteId;
 
-use crate::{BlobKey, Blobs, Objects};
+use crate::{BlobKey, Blobs, Held, Objects};
 
 const MEMORY_BYTES: u64 = 256 << 20;
 const DISK_BYTES: u64 = 8 << 30;
@@ -49,13 +45,13 @@ impl ObjectCache {
         Self { blobs, folder, sites: Arc::default() }
     }
 
-    /// The site's objects up to pack `last`. `list` gives the packs after a number, and the last number among them.
+    /// The site's objects up to pack `last`. `list` gives the packs that are not held, and the last number that it saw.
     pub async fn load<F>(
         &self,
         site: SiteId,
         last: i64,
         compacted_to: i64,
-        list: impl FnOnce(i64) -> F,
+        list: impl FnOnce(Held) -> F,
     ) -> Result<Objects>
     where
         F: Future<Output = Result<(Vec<PackRow>, i64)>>,
@@ -67,11 +63,11 @@ impl ObjectCache {
             Some((seen, objects)) if *seen >= compacted_to && objects.is_intact() => (*seen, objects.clone()),
             _ => (compacted_to, self.empty()),
         };
-        let loaded_to = objects.loaded_to().load(SeqCst);
-        if loaded_to < last {
-            let (packs, listed_to) = list(loaded_to).await?;
+        let held = objects.held();
+        if held.through < last {
+            let (packs, listed_to) = list(held).await?;
             self.add(&objects, packs, cached.as_ref().map(|(_, donor)| donor)).await?;
-            objects.loaded_to().fetch_max(listed_to, SeqCst);
+            objects.hold(listed_to, None);
         }
         *cached = Some((compacted_to, objects.clone()));
         Ok(objects)

@@ -1,16 +1,13 @@
 //! A site's durable objects, plus new ones that are not stored yet.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::atomic::Ordering::SeqCst,
-};
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use bytes::Bytes;
 use git2::ObjectType;
 use plait_domain::ObjectId;
 
-use crate::{Objects, Pack, object::Object};
+use crate::{EMPTY_TREE, Objects, Pack, object::Object, tree};
 
 #[derive(Default)]
 pub struct Draft {
@@ -57,6 +54,20 @@ impl Draft {
         Ok(id)
     }
 
+    /// Leaves out of the next pack any folder that the stored tree `stored` has too, where that differs from `base`.
+    pub fn omit_folders_of(&mut self, stored: ObjectId, base: ObjectId) -> Result<()> {
+        if stored == base {
+            return Ok(());
+        }
+        self.new.remove(&stored);
+        let (stored, base) = (self.read(stored)?, self.read(base)?);
+        let before: HashMap<_, _> = tree::parse(&base)?.into_iter().filter(|(_, node)| node.is_folder()).collect();
+        for (name, node) in tree::parse(&stored)?.into_iter().filter(|(_, node)| node.is_folder()) {
+            self.omit_folders_of(node.id, before.get(name).map_or(EMPTY_TREE, |node| node.id))?;
+        }
+        Ok(())
+    }
+
     /// The new objects that `root` needs, if there are any. Versions written on the way are left out.
     pub fn pack(&self, root: ObjectId) -> Result<Option<Pack>> {
         let mut seen = HashSet::new();
@@ -78,8 +89,7 @@ impl Draft {
         if pack.is_small() {
             self.durable.remember(pack.objects);
         }
-        // Skipping a number would hide another writer's pack, which the next load fetches instead.
-        let _ = self.durable.loaded_to().compare_exchange(number - 1, number, SeqCst, SeqCst);
+        self.durable.hold(0, Some(number));
         self.new.clear();
     }
 }

@@ -18,7 +18,7 @@ pub use commit::Commit;
 pub use draft::Draft;
 pub use edit::{Edited, Edits};
 pub use object::{blob_id, is_binary};
-pub use objects::Objects;
+pub use objects::{Held, Objects};
 pub use pack::{IndexedPack, Pack};
 pub use tree::{EMPTY_TREE, Mode, Node};
 pub use walk::Change;

@@ -6,14 +6,14 @@ use std::{
     path::PathBuf,
     sync::{
         Arc, OnceLock,
-        atomic::{AtomicI64, AtomicU64, Ordering::SeqCst},
+        atomic::{AtomicU64, Ordering::SeqCst},
     },
 };
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
 use git2::{ObjectType, Odb, OdbLookupFlags};
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use plait_domain::ObjectId;
 use tempfile::TempDir;
 
@@ -31,10 +31,18 @@ struct Shared {
     scratch: PathBuf,
     memory: RwLock<HashMap<ObjectId, Object>>,
     disk: OnceLock<Disk>,
-    /// Every pack up to this number is here.
-    loaded_to: AtomicI64,
+    held: Mutex<Held>,
     memory_bytes: AtomicU64,
     disk_bytes: AtomicU64,
+}
+
+/// The numbers of the packs that are here.
+#[derive(Clone, Default)]
+pub struct Held {
+    /// This one and every one before it.
+    pub through: i64,
+    /// Later ones, which this node wrote itself.
+    pub also: Vec<i64>,
 }
 
 struct Disk {
@@ -130,8 +138,20 @@ impl Objects {
         self.0.disk.get().is_none_or(|disk| disk.folder.path().exists())
     }
 
-    pub(crate) fn loaded_to(&self) -> &AtomicI64 {
-        &self.0.loaded_to
+    pub(crate) fn held(&self) -> Held {
+        self.0.held.lock().clone()
+    }
+
+    /// Notes that every pack up to `through` is here, and pack `also`.
+    pub(crate) fn hold(&self, through: i64, also: Option<i64>) {
+        let mut held = self.0.held.lock();
+        held.also.extend(also);
+        let mut through = held.through.max(through);
+        while held.also.contains(&(through + 1)) {
+            through += 1;
+        }
+        held.also.retain(|number| *number > through);
+        held.through = through;
     }
 
     /// Bytes in memory, and bytes on disk.

@@ -8,6 +8,7 @@ use tokio::task::spawn_blocking;
 use crate::{Platform, packs};
 
 const PACKS_BETWEEN_COMPACTIONS: i64 = 200;
+const PACKS_PER_TIER: usize = 6;
 const LARGE_PACK_BYTES: i64 = 1 << 20;
 
 pub fn is_due(site: &Site) -> bool {
@@ -50,17 +51,38 @@ pub async fn compact(platform: &Platform, site: Site, roots: Vec<ObjectId>) -> R
     tx.commit().await.map(drop)
 }
 
-/// Every pack since the last compaction, and each older one that is no larger than those after it together.
-/// Sizes then at least double with age, so a byte is rewritten a logarithmic number of times.
+/// Every pack since the last compaction, and then, as a counter carries, each full set of older packs that
+/// cover about as much history each. An object is rewritten a logarithmic number of times.
 fn first_to_fold(newest_first: &[(i64, i64)], compacted_to: i64) -> i64 {
-    let (mut first, mut total) = (compacted_to + 1, 0);
-    for (number, size) in newest_first {
-        // A large import is not worth rewriting for the sake of the small packs after it.
-        let is_large = *size > total.max(LARGE_PACK_BYTES);
-        if *number <= compacted_to && *size > total || *number == 1 && is_large {
-            return first.max(number + 1);
-        }
-        (first, total) = (*number, total + size);
+    // A large import is not worth rewriting for the sake of the small packs after it.
+    let floor = newest_first.iter().find(|(number, size)| *number == 1 && *size > LARGE_PACK_BYTES).map_or(0, |_| 1);
+    let last = newest_first.first().map_or(0, |(number, _)| *number);
+    let older =
+        newest_first.iter().map(|(number, _)| *number).filter(|number| (floor + 1..=compacted_to).contains(number));
+    let ends: Vec<i64> = older.chain([floor]).collect();
+    let mut kept = 0;
+    while let Some(set) = ends.get(kept..kept + PACKS_PER_TIER)
+        && set.windows(2).all(|pack| pack[0] - pack[1] <= 2 * (last - set[0]))
+    {
+        kept += PACKS_PER_TIER - 1;
     }
-    first
+    ends[kept] + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_history_stays_in_few_packs_and_is_seldom_rewritten() {
+        let (mut packs, mut rewritten, mut compacted_to) = (vec![(1, 2 * LARGE_PACK_BYTES)], 0, 0);
+        for last in (1..=1000).map(|compaction| compaction * 200) {
+            packs.insert(0, (last, 1));
+            let first = first_to_fold(&packs, compacted_to);
+            packs.retain(|(number, _)| *number < first || *number == last);
+            (rewritten, compacted_to) = (rewritten + last - first, last);
+            assert!(packs.len() <= 22 && first > 1, "{packs:?}");
+        }
+        assert!(rewritten < 5 * compacted_to, "{rewritten}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Makes a site from a set of files.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use bytes::Bytes;
 use plait_db::{SiteTx, site_columns};
 use plait_domain::{SiteId, SitePath, WorkspaceId, limits};
@@ -48,8 +48,9 @@ pub async fn begin_site(
         "INSERT INTO sites AS s (id, workspace_id, name, head_commit, head_tree) VALUES ($1, $2, $3, $4, $5) RETURNING ",
         site_columns!()
     );
-    let tx = platform.db.lock_site_found_by(sql, &[&site, &workspace, &name, &commit, &tree]).await?;
-    let mut tx = tx.context("the site was not inserted")?;
+    let mut tx = platform.db.begin().await?;
+    let row = tx.query_one(sql, &[&site, &workspace, &name, &commit, &tree]).await?;
+    let mut tx = platform.db.adopt(tx, &row);
     pack.attach(&mut tx);
     Ok(tx)
 }

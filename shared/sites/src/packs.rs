@@ -3,7 +3,7 @@
 use anyhow::Result;
 use plait_db::{Db, Row, Site, SiteTx, params};
 use plait_domain::{ObjectId, SiteId};
-use plait_repo::{BlobKey, Draft, IndexedPack, Pack, PackRow};
+use plait_repo::{BlobKey, Draft, Held, IndexedPack, Pack, PackRow};
 use tokio::task::spawn_blocking;
 
 use crate::Platform;
@@ -24,10 +24,12 @@ pub(crate) enum Stored {
 
 /// Every object that the site, as it was read, can name.
 pub async fn open(platform: &Platform, site: &Site) -> Result<Draft> {
-    let list = |after: i64| async move {
-        let sql = "SELECT number, bytes, blob_key FROM packs WHERE site_id = $1 AND number > $2 ORDER BY number";
-        let rows = platform.db.query(sql, &[&site.id, &after]).await?;
-        Ok((rows.iter().map(pack_row).collect(), rows.last().map_or(after, |row| row.get("number"))))
+    let list = |Held { through, also }| async move {
+        // A compacted pack takes the number of the last one that it replaced, so only inline packs are passed over.
+        let sql = "SELECT number, bytes, blob_key FROM packs
+                   WHERE site_id = $1 AND number > $2 AND (number <> ALL($3) OR bytes IS NULL) ORDER BY number";
+        let rows = platform.db.query(sql, &[&site.id, &through, &also]).await?;
+        Ok((rows.iter().map(pack_row).collect(), rows.last().map_or(through, |row| row.get("number"))))
     };
     Ok(Draft::new(platform.cache.load(site.id, site.packs.last, site.packs.compacted_to, list).await?))
 }

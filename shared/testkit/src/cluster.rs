@@ -11,11 +11,13 @@ use tokio_postgres::NoTls;
 
 use crate::{Model, Process, open_folder, servers::SHARED};
 
+#[derive(Clone)]
 pub struct Setup {
     binary: &'static str,
     protocol: Protocol,
     servers: Option<Identity>,
     roles: &'static [&'static str],
+    first_process: &'static str,
     settings: Vec<(String, String)>,
 }
 
@@ -43,6 +45,7 @@ impl Setup {
             protocol: Protocol::Anthropic,
             servers: None,
             roles: &["worker", "merger"],
+            first_process: "api",
             settings: Vec::new(),
         }
     }
@@ -60,13 +63,18 @@ impl Setup {
         Self { roles, ..self }
     }
 
+    /// Runs every role in the API node's process, as `plait up` does.
+    pub fn in_one_process(self) -> Self {
+        Self { first_process: "api,worker,merger", roles: &[], ..self }
+    }
+
     pub fn setting(mut self, name: &str, value: &str) -> Self {
         self.settings.push((name.to_owned(), value.to_owned()));
         self
     }
 
     pub async fn start(self) -> Cluster {
-        let Self { binary, protocol, servers, roles, settings: chosen } = self;
+        let Self { binary, protocol, servers, roles, first_process, settings: chosen } = self;
         let servers = servers.unwrap_or_else(|| SHARED.clone());
         let name = format!("test_{:x}", SiteId::generate().as_u128());
         connect(&servers.database_url("postgres"))
@@ -96,8 +104,8 @@ impl Setup {
 
         let mut bootstrap = Process::spawn(binary, &["admin", "bootstrap"], &settings);
         let token = format!("plait_{}", bootstrap.says("plait_").await);
-        let mut api = Process::spawn(binary, &["serve", "api", "--port", "0"], &settings);
-        let url = api.says("Serving api at ").await;
+        let mut api = Process::spawn(binary, &["serve", first_process, "--port", "0"], &settings);
+        let url = api.says(&format!("Serving {} at ", first_process.replace(',', ", "))).await;
         let (client, sql) = (Client::new(&url, &token).unwrap(), connect(&servers.database_url(&name)).await);
         let (workers, mergers) = (Vec::new(), Vec::new());
         let mut cluster =

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 pub use cluster::{Cluster, Setup};
 pub use cutter::Cutter;
 pub use model::{Model, Script};
+pub use plait_client::Received;
 pub use process::Process;
 pub use servers::{OwnServers, open_folder};
 pub use site::{Prepared, Site};

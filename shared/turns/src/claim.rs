@@ -50,11 +50,12 @@ macro_rules! fairest_site {
 pub async fn claim_next(db: &Db) -> Result<Option<Claimed>> {
     loop {
         // Skipping spreads simultaneous claims over sites; waiting makes sure that none is passed over.
-        let tx = match db.lock_site_found_by(fairest_site!("SKIP LOCKED"), &[]).await? {
-            None => db.lock_site_found_by(fairest_site!(""), &[]).await?,
+        let mut tx = db.begin().await?;
+        let site = match tx.query_opt(fairest_site!("SKIP LOCKED"), &[]).await? {
+            None => tx.query_opt(fairest_site!(""), &[]).await?,
             found => found,
         };
-        let Some(mut tx) = tx else { return Ok(None) };
+        let Some(mut tx) = site.map(|site| db.adopt(tx, &site)) else { return Ok(None) };
         let mut queues = Queues::load(&mut tx).await?;
         let Some(turn) = queues.iter_mut().find(|turn| turn.state == TurnState::Ready) else { continue };
         turn.state = TurnState::Running;

@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use crate::{
     Queues, chats,
-    turn::{Turn, turn_columns},
+    turn::{ONE_TURN, Turn, turn_columns},
 };
 
 pub async fn send_message(db: &Db, actor: Actor, input: SendMessage) -> Result<Job> {
@@ -24,7 +24,7 @@ pub async fn send_message(db: &Db, actor: Actor, input: SendMessage) -> Result<J
     check_text("text", &text, limits::MESSAGE_CHARS)?;
     idempotency_key.iter().try_for_each(|key| check_text("idempotencyKey", key, limits::IDEMPOTENCY_KEY_CHARS))?;
 
-    let mut tx = db.lock_site(actor.site).await?;
+    let (mut tx, mut queues, chat) = chats::lock(db, actor.site, &chat_id).await?;
     if let Some(key) = &idempotency_key {
         let sql = concat!(
             "SELECT ",
@@ -35,12 +35,11 @@ pub async fn send_message(db: &Db, actor: Actor, input: SendMessage) -> Result<J
             return Ok(Turn::from_row(&first).job());
         }
     }
-    let chat = chats::open_for_message(&mut tx, &chat_id).await?;
-    let mut queues = Queues::load(&mut tx).await?;
-    let turn = Turn::waiting(chat, chat_id.clone(), actor.member, spans::trace_parent());
+    chats::open_for_message(&mut tx, &chat).await?;
+    let turn = Turn::waiting(chat.id, chat_id.clone(), actor.member, spans::trace_parent());
     let id = turn.id;
     // A message that starts at once never waits, so full queues do not hold it back.
-    if queues.is_running(chat) || queues.holders().count() >= limits::RUNNING_CHATS_PER_SITE || queues.is_stalled() {
+    if queues.is_running(chat.id) || queues.holders().count() >= limits::RUNNING_CHATS_PER_SITE || queues.is_stalled() {
         ensure!(queues.waiting().count() < limits::WAITING_PER_SITE, Refusal::SiteQueueFull);
         let own = queues.waiting().filter(|turn| turn.member == actor.member).count();
         ensure!(own < limits::WAITING_PER_MEMBER, Refusal::MemberQueueFull);
@@ -78,8 +77,7 @@ pub async fn get_job(db: &Db, hub: &Hub, actor: Actor, input: GetJob) -> Result<
 }
 
 pub async fn cancel_job(db: &Db, actor: Actor, input: CancelJob) -> Result<Job> {
-    let mut tx = db.lock_site(actor.site).await?;
-    let mut queues = Queues::load(&mut tx).await?;
+    let (mut tx, mut queues) = Queues::lock(db, actor.site).await?;
     let is_named = |turn: &&mut Turn| input.chat_id.as_ref().is_none_or(|key| *key == turn.chat_key);
     let Some(turn) = queues.get(input.job_id).filter(is_named) else {
         drop(tx);
@@ -98,17 +96,15 @@ pub async fn cancel_job(db: &Db, actor: Actor, input: CancelJob) -> Result<Job> 
 }
 
 pub async fn move_queued_message(db: &Db, actor: Actor, input: MoveQueuedMessage) -> Result<MessageMoved> {
-    let mut tx = db.lock_site(actor.site).await?;
-    let to = chats::find_open(&mut tx, &input.to_chat_id).await?.id;
-    let mut queues = Queues::load(&mut tx).await?;
+    let (mut tx, mut queues, to) = chats::lock_open(db, actor.site, &input.to_chat_id).await?;
     let Some(turn) = queues.get(input.job_id).filter(|turn| turn.state == TurnState::Waiting) else {
-        let exists = Turn::load(&mut tx, input.job_id).await?.is_some();
+        let exists = tx.query_opt(ONE_TURN, &[&actor.site, &input.job_id]).await?.is_some();
         bail!(if exists { Refusal::NotQueued } else { Refusal::NotFound("job") });
     };
     let from_chat_id = std::mem::replace(&mut turn.chat_key, input.to_chat_id.clone());
-    turn.chat = to;
+    turn.chat = to.id;
     queues.move_to_end(input.job_id);
-    tx.write("UPDATE turns SET chat_id = $2, position = DEFAULT WHERE id = $1", params![input.job_id, to]);
+    tx.write("UPDATE turns SET chat_id = $2, position = DEFAULT WHERE id = $1", params![input.job_id, to.id]);
     queues.store(&mut tx).await;
     tx.commit().await?;
     Ok(MessageMoved { chat_id: input.to_chat_id, from_chat_id })

@@ -1,12 +1,12 @@
 //! A turn's steps: written by the claim's holder, and read by whichever worker goes on.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use plait_agent::{Exchange, Step};
 use plait_db::{Db, Json, SiteTx, params};
 use plait_domain::{ChatId, SiteCopy};
 use plait_protocol::Event;
 
-use crate::{Claim, Queues, Turn};
+use crate::{Claim, Queues, Turn, turn::ONE_TURN};
 
 /// The claim has passed to another worker, or the turn has moved on; nothing was written.
 #[derive(Debug, thiserror::Error)]
@@ -30,18 +30,10 @@ pub async fn history(db: &Db, chat: ChatId) -> Result<Vec<Exchange>> {
 }
 
 impl Claim {
-    /// Adds `steps` as steps `first` and on, and says whether the turn should stop.
-    ///
-    /// `None` means that an earlier try, whose commit was never confirmed, already stored them.
-    pub async fn record(&self, tx: &mut SiteTx, first: i32, steps: &[Step], copy: SiteCopy) -> Result<Option<bool>> {
-        let mut turn = Turn::load(tx, self.turn).await?.filter(|turn| self.holds(turn)).ok_or(Fenced)?;
-        if turn.step_count != first {
-            ensure!(turn.step_count == first + steps.len() as i32, "the journal is not where its writer left it");
-            return Ok(None);
-        }
-        append_steps(tx, &mut turn, steps, copy)?;
-        turn.store(tx);
-        Ok(Some(turn.stop_requested))
+    /// Locks the site, and checks that the turn is still this claim's.
+    pub async fn lock(&self, db: &Db) -> Result<(SiteTx, Turn)> {
+        let (tx, [rows]) = db.lock_site_reading(self.site, [(ONE_TURN, &[&self.site, &self.turn])]).await?;
+        Ok((tx, rows.first().map(Turn::from_row).filter(|turn| self.holds(turn)).ok_or(Fenced)?))
     }
 
     /// This claim's turn among `queues`.

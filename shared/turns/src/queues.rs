@@ -2,15 +2,21 @@
 
 use anyhow::Result;
 use plait_broker::Queue;
-use plait_db::SiteTx;
+use plait_db::{Db, Query, Row, SiteTx};
 use plait_domain::{
-    ChatId, TurnId, TurnState, WaitReason,
+    ChatId, SiteId, TurnId, TurnState, WaitReason,
     admission::{self, Verdict},
     limits::RUNNING_CHATS_PER_SITE,
 };
 use plait_protocol::{Event, jobs::Job};
 
 use crate::turn::{Turn, turn_columns};
+
+const UNENDED_TURNS: &str = concat!(
+    "SELECT ",
+    turn_columns!(),
+    " FROM turns t JOIN chats c ON c.id = t.chat_id WHERE t.site_id = $1 AND t.state <> 'ended' ORDER BY t.position"
+);
 
 pub struct Queues {
     /// Oldest first.
@@ -23,16 +29,27 @@ enum Stored {
 }
 
 impl Queues {
-    pub async fn load(tx: &mut SiteTx) -> Result<Self> {
-        let sql = concat!(
-            "SELECT ",
-            turn_columns!(),
-            " FROM turns t JOIN chats c ON c.id = t.chat_id WHERE t.site_id = $1 AND t.state <> 'ended' ORDER BY t.position"
-        );
+    /// Locks the site.
+    pub async fn lock(db: &Db, site: SiteId) -> Result<(SiteTx, Self)> {
+        let (tx, [turns]) = db.lock_site_reading(site, [(UNENDED_TURNS, &[&site])]).await?;
+        Ok((tx, Self::from_rows(&turns)))
+    }
+
+    /// Locks the site, and also runs `query`.
+    pub async fn lock_reading(db: &Db, site: SiteId, query: Query<'_>) -> Result<(SiteTx, Self, Vec<Row>)> {
+        let (tx, [turns, rows]) = db.lock_site_reading(site, [(UNENDED_TURNS, &[&site]), query]).await?;
+        Ok((tx, Self::from_rows(&turns), rows))
+    }
+
+    pub(crate) async fn load(tx: &mut SiteTx) -> Result<Self> {
         let site = tx.site.id;
-        let rows = tx.query(sql, &[&site]).await?;
-        let entries = rows.iter().map(Turn::from_row).map(|turn| (turn.clone(), Stored::As(Box::new(turn))));
-        Ok(Self { entries: entries.collect() })
+        Ok(Self::from_rows(&tx.query(UNENDED_TURNS, &[&site]).await?))
+    }
+
+    fn from_rows(rows: &[Row]) -> Self {
+        Self {
+            entries: rows.iter().map(Turn::from_row).map(|turn| (turn.clone(), Stored::As(Box::new(turn)))).collect(),
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Turn> {

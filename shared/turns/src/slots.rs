@@ -6,6 +6,7 @@ use anyhow::Result;
 use plait_db::Db;
 use plait_domain::{SiteId, TurnId, limits::RUNNING_CHATS_PER_SITE};
 use plait_live::Live;
+use plait_protocol::Refusal;
 
 use crate::Queues;
 
@@ -20,10 +21,11 @@ pub async fn reconcile_slots(db: &Db, live: &Live) -> Result<()> {
 
     // The comparison was made without locks, so each site is read again under its own.
     for site in differing {
-        let mut locked = db.try_lock_site(site).await?;
-        let holders: Vec<TurnId> = match &mut locked {
-            Some(tx) => Queues::load(tx).await?.holders().map(|turn| turn.id).collect(),
-            None => Vec::new(),
+        let (_locked, holders): (_, Vec<TurnId>) = match Queues::lock(db, site).await {
+            Ok((tx, queues)) => (Some(tx), queues.holders().map(|turn| turn.id).collect()),
+            // After a restore from backup, Redis may know sites that Postgres does not.
+            Err(error) if error.is::<Refusal>() => (None, Vec::new()),
+            Err(error) => return Err(error),
         };
         live.reserve_slots(site, RUNNING_CHATS_PER_SITE, &holders, &[]).await?;
     }

@@ -17,8 +17,7 @@ pub async fn reap_expired_leases(db: &Db) -> Result<()> {
                WHERE state = 'running' AND lease_until < now()
                    AND pg_postmaster_start_time() + make_interval(secs => $1) < now()";
     for row in db.query(sql, &[&LEASE.as_secs_f64()]).await? {
-        let mut tx = db.lock_site(row.get(0)).await?;
-        let mut queues = Queues::load(&mut tx).await?;
+        let (mut tx, mut queues) = Queues::lock(db, row.get(0)).await?;
         for turn in queues.iter_mut().filter(|turn| turn.state == TurnState::Running && turn.lease_has_expired) {
             tracing::warn!("the worker of job {} stopped answering; another will go on", turn.id);
             metrics::turn_lost();
@@ -53,8 +52,8 @@ pub async fn resend_unclaimed(platform: &Platform) -> Result<()> {
 pub async fn admit_stalled(db: &Db) -> Result<()> {
     let sql = "SELECT DISTINCT site_id FROM turns WHERE state <> 'ended' AND state = 'waiting' AND retry_at < now()";
     for row in db.query(sql, &[]).await? {
-        let mut tx = db.lock_site(row.get(0)).await?;
-        Queues::load(&mut tx).await?.store(&mut tx).await;
+        let (mut tx, queues) = Queues::lock(db, row.get(0)).await?;
+        queues.store(&mut tx).await;
         tx.commit().await?;
     }
     Ok(())

@@ -1,6 +1,5 @@
 //! One turn's row. It is read, changed and stored only under its site's lock.
 
-use anyhow::Result;
 use plait_db::{Json, Row, SiteTx, params};
 use plait_domain::{
     ChatId, ChatKey, JobStatus, MemberId, MergeReport, ObjectId, Outcome, SiteCopy, TurnId, TurnState, Usage,
@@ -23,6 +22,13 @@ macro_rules! turn_columns {
     };
 }
 pub(crate) use turn_columns;
+
+/// Takes the site, then the turn.
+pub(crate) const ONE_TURN: &str = concat!(
+    "SELECT ",
+    turn_columns!(),
+    " FROM turns t JOIN chats c ON c.id = t.chat_id WHERE t.site_id = $1 AND t.id = $2"
+);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Turn {
@@ -107,16 +113,6 @@ impl Turn {
         }
     }
 
-    pub(crate) async fn load(tx: &mut SiteTx, id: TurnId) -> Result<Option<Self>> {
-        let sql = concat!(
-            "SELECT ",
-            turn_columns!(),
-            " FROM turns t JOIN chats c ON c.id = t.chat_id WHERE t.id = $1 AND t.site_id = $2"
-        );
-        let site = tx.site.id;
-        Ok(tx.query_opt(sql, &[&id, &site]).await?.as_ref().map(Self::from_row))
-    }
-
     pub fn job(&self) -> Job {
         let status = JobStatus::of(self.state, self.epoch > 0, self.outcome);
         Job {
@@ -147,7 +143,7 @@ impl Turn {
     }
 
     /// The times follow from the state: a running turn gets a fresh lease, and one that needs waking a retry time.
-    pub(crate) fn store(&self, tx: &mut SiteTx) {
+    pub fn store(&self, tx: &mut SiteTx) {
         tx.write(
             "UPDATE turns SET state = $2, wait_reason = $3, slot = $4, epoch = $5, lost_claims = $6, stop_requested = $7,
                  step_count = $8, conflict_rounds = $9, outcome = $10, error = $11, merge = $12, input_tokens = $13,
@@ -182,12 +178,12 @@ impl Turn {
     }
 
     pub(crate) fn insert(&self, tx: &mut SiteTx, text: String, idempotency_key: Option<String>) {
-        let (site, workspace) = (tx.site.id, tx.site.workspace);
+        let (site, workspace, first_event) = (tx.site.id, tx.site.workspace, tx.site.last_event + 1);
         tx.write(
             "INSERT INTO turns (id, site_id, workspace_id, chat_id, member_id, text, idempotency_key, trace_parent,
-                 state, wait_reason, slot, retry_at, admitted_at)
+                 state, wait_reason, slot, retry_at, admitted_at, first_event)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, clock_timestamp() + make_interval(secs => $12),
-                 CASE WHEN $11::smallint IS NOT NULL THEN now() END)",
+                 CASE WHEN $11::smallint IS NOT NULL THEN now() END, $13)",
             params![
                 self.id,
                 site,
@@ -201,6 +197,7 @@ impl Turn {
                 self.wait_reason,
                 self.slot,
                 self.retry_seconds(),
+                first_event
             ],
         );
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use plait_client::{Events, Received};
+use plait_client::Events;
 use plait_protocol::{LiveEvent, TextDelta};
 
 use crate::prelude::*;

@@ -53,11 +53,8 @@ async fn one_trace_runs_from_the_request_through_the_worker_to_the_merge() {
 
 #[tokio::test]
 async fn metrics_count_requests_tokens_and_landings() {
-    let cluster = setup().roles(&[]).start().await;
-    let mut node = cluster.serve("api,worker,merger", &[]).await;
-    let url = node.says(" at ").await;
-    let mut site = cluster.site(&[]).await;
-    site.client = plait_client::Client::new(&url, &cluster.token).unwrap();
+    let cluster = setup().in_one_process().start().await;
+    let (site, url) = (cluster.site(&[]).await, &cluster.url);
     site.run(Script::writing("a", "")).await;
 
     for line in [

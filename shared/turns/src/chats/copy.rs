@@ -1,15 +1,14 @@
 //! What becomes of a chat's copy once its turn is over.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use plait_db::{Db, Json, SiteTx, params};
 use plait_domain::{Actor, ChatId, Conflict, ObjectId};
 use plait_protocol::{
-    Event, Refusal,
+    Event,
     chats::{ChatRef, DiscardChatChanges},
 };
 
-use super::find_open;
-use crate::Queues;
+use super::lock_idle;
 
 /// The chat's next turn starts from the merged site.
 pub fn reset_copy(tx: &mut SiteTx, chat: ChatId) {
@@ -28,9 +27,7 @@ pub async fn copy_trees(tx: &mut SiteTx) -> Result<Vec<ObjectId>> {
 }
 
 pub async fn discard_chat_changes(db: &Db, actor: Actor, input: DiscardChatChanges) -> Result<ChatRef> {
-    let mut tx = db.lock_site(actor.site).await?;
-    let chat = find_open(&mut tx, &input.chat_id).await?;
-    ensure!(!Queues::load(&mut tx).await?.is_running(chat.id), Refusal::ChatRunning);
+    let (mut tx, _, chat) = lock_idle(db, actor.site, &input.chat_id).await?;
     if chat.copy.is_some() {
         reset_copy(&mut tx, chat.id);
         tx.emit(Event::ChangesDiscarded { chat_id: chat.key });

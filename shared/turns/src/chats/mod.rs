@@ -4,7 +4,7 @@ mod copy;
 mod opening;
 mod removal;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 pub use copy::{copy_trees, discard_chat_changes, keep_unmerged, reset_copy};
 pub(crate) use opening::open_for_message;
 pub use opening::{create_chat, create_site};
@@ -16,6 +16,8 @@ use plait_protocol::{
     check_text,
 };
 pub use removal::{archive_chat, clear_site_chat};
+
+use crate::Queues;
 
 const UNTITLED: &str = "New chat";
 
@@ -35,16 +37,40 @@ fn conflicts_at(row: &Row, column: &str) -> Option<Vec<Conflict>> {
     row.get::<_, Option<Json<_>>>(column).map(|json| json.0)
 }
 
-pub async fn find(tx: &mut SiteTx, key: &ChatKey) -> Result<Chat> {
-    let (sql, site) =
-        ("SELECT id, is_open, copy_base, copy_tree, unmerged FROM chats WHERE site_id = $1 AND key = $2", tx.site.id);
-    let row = tx.query_opt(sql, &[&site, key]).await?.ok_or(Refusal::NotFound("chat"))?;
-    let (copy, unmerged) = (copy_at(&row, 2), conflicts_at(&row, "unmerged"));
-    Ok(Chat { id: row.get(0), key: key.clone(), is_open: row.get(1), copy, unmerged })
+const CHAT_BY_KEY: &str =
+    "SELECT id, key, is_open, copy_base, copy_tree, unmerged FROM chats WHERE site_id = $1 AND key = $2";
+
+impl Chat {
+    fn from_rows(rows: &[Row]) -> Result<Self, Refusal> {
+        let row = rows.first().ok_or(Refusal::NotFound("chat"))?;
+        let (copy, unmerged) = (copy_at(row, 3), conflicts_at(row, "unmerged"));
+        Ok(Self { id: row.get(0), key: row.get(1), is_open: row.get(2), copy, unmerged })
+    }
 }
 
-pub async fn find_open(tx: &mut SiteTx, key: &ChatKey) -> Result<Chat> {
-    Ok(Some(find(tx, key).await?).filter(|chat| chat.is_open).ok_or(Refusal::NotFound("chat"))?)
+/// Open or closed.
+pub async fn find(tx: &mut SiteTx, key: &ChatKey) -> Result<Chat> {
+    let site = tx.site.id;
+    Ok(Chat::from_rows(&tx.query(CHAT_BY_KEY, &[&site, key]).await?)?)
+}
+
+/// Locks the site of a chat that may be closed.
+pub(crate) async fn lock(db: &Db, site: SiteId, key: &ChatKey) -> Result<(SiteTx, Queues, Chat)> {
+    let (tx, queues, rows) = Queues::lock_reading(db, site, (CHAT_BY_KEY, &[&site, key])).await?;
+    Ok((tx, queues, Chat::from_rows(&rows)?))
+}
+
+pub(crate) async fn lock_open(db: &Db, site: SiteId, key: &ChatKey) -> Result<(SiteTx, Queues, Chat)> {
+    let (tx, queues, chat) = lock(db, site, key).await?;
+    ensure!(chat.is_open, Refusal::NotFound("chat"));
+    Ok((tx, queues, chat))
+}
+
+/// The chat must be open, and have no turn running.
+pub async fn lock_idle(db: &Db, site: SiteId, key: &ChatKey) -> Result<(SiteTx, Queues, Chat)> {
+    let (tx, queues, chat) = lock_open(db, site, key).await?;
+    ensure!(!queues.is_running(chat.id), Refusal::ChatRunning);
+    Ok((tx, queues, chat))
 }
 
 pub(crate) async fn open_chat_id(db: &Db, site: SiteId, key: &ChatKey) -> Result<ChatId> {
@@ -81,8 +107,7 @@ pub async fn list_chats(db: &Db, actor: Actor) -> Result<ChatList> {
 
 pub async fn rename_chat(db: &Db, actor: Actor, input: RenameChat) -> Result<ChatRef> {
     let title = checked_title(&input.title)?;
-    let mut tx = db.lock_site(actor.site).await?;
-    let chat = find_open(&mut tx, &input.chat_id).await?;
+    let (mut tx, _, chat) = lock_open(db, actor.site, &input.chat_id).await?;
     tx.write("UPDATE chats SET title = $2 WHERE id = $1", params![chat.id, title.clone()]);
     tx.emit(Event::ChatRenamed { chat_id: chat.key, title });
     tx.commit().await?;

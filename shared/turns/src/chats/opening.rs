@@ -10,7 +10,7 @@ use plait_protocol::{
 };
 use plait_sites::{NewFile, Platform};
 
-use super::{UNTITLED, checked_title, find};
+use super::{Chat, UNTITLED, checked_title, find};
 
 pub async fn create_site(
     platform: &Platform,
@@ -36,15 +36,14 @@ pub async fn create_chat(db: &Db, actor: Actor, input: CreateChat) -> Result<Cha
     Ok(ChatRef { chat_id: key })
 }
 
-/// The chat that a message goes to. A message to `main` opens it again.
-pub(crate) async fn open_for_message(tx: &mut SiteTx, key: &ChatKey) -> Result<ChatId> {
-    let chat = find(tx, key).await?;
+/// A message to a closed `main` opens it again.
+pub(crate) async fn open_for_message(tx: &mut SiteTx, chat: &Chat) -> Result<()> {
     if !chat.is_open {
-        ensure!(*key == ChatKey::main(), Refusal::NotFound("chat"));
+        ensure!(chat.key == ChatKey::main(), Refusal::NotFound("chat"));
         check_room(tx).await?;
-        open(tx, chat.key, None, None);
+        open(tx, chat.key.clone(), None, None);
     }
-    Ok(chat.id)
+    Ok(())
 }
 
 /// Returns how many chats the site has ever had.

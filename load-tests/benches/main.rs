@@ -1,0 +1,41 @@
+//! Times Plait beside its peers in one run, on loopback. `load-tests/run` builds and starts this.
+
+mod git;
+mod measure;
+mod recovery;
+mod sample_site;
+mod turn;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use plait_testkit::{OwnServers, Setup};
+
+#[derive(Parser)]
+#[command(name = "load-tests/run")]
+struct Cli {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+    /// Cargo passes this to every benchmark.
+    #[arg(long, global = true, hide = true)]
+    bench: bool,
+}
+
+#[derive(Subcommand)]
+enum Benchmark {
+    /// A whole turn, beside fresh and reused git worktrees
+    Turn(turn::Options),
+    /// How long work pauses after each kind of fault
+    Recovery,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let benchmark = Cli::parse().benchmark;
+    let binary = std::env::var("PLAIT_BINARY").context("start this with load-tests/run")?.leak();
+    let mut servers = OwnServers::start().await;
+    let setup = Setup::new(binary).on(&servers.stack.identity).setting("PLAIT_DATABASE_CONNECTIONS", "16");
+    match benchmark {
+        Benchmark::Turn(options) => turn::run(setup, options).await,
+        Benchmark::Recovery => recovery::run(setup, &mut servers).await,
+    }
+}
