@@ -183,3 +183,33 @@ async fn each_request_extends_the_last_and_marks_its_end_for_the_cache() {
     }
     assert_eq!(requests.len(), 6);
 }
+
+#[tokio::test]
+async fn streams_recorded_from_a_real_model_play_a_whole_turn() {
+    for (protocol, call, text, input_tokens, cache_read_tokens) in [
+        (
+            Protocol::OpenAi,
+            include_str!("recorded/openai-call.sse"),
+            include_str!("recorded/openai-text.sse"),
+            1839,
+            1851,
+        ),
+        (
+            Protocol::Anthropic,
+            include_str!("recorded/anthropic-call.sse"),
+            include_str!("recorded/anthropic-text.sse"),
+            54,
+            3634,
+        ),
+    ] {
+        let cluster = setup().speaking(protocol).start().await;
+        let site = cluster.site(&[]).await;
+        let job = site.run(Script::of(Reply::raw(call).in_pieces(7)).then(Reply::raw(text))).await;
+
+        assert_eq!(job.usage, Usage { input_tokens, cache_read_tokens, output_tokens: 59, ..Usage::default() });
+        let said = Block::Text { text: "<tool_response>\nWrote hello.txt\n</tool_response>".to_owned() };
+        assert!(site.blocks(&job).await.contains(&said));
+        site.expect("hello.txt", "Hello, world");
+        site.audit(&cluster).await;
+    }
+}
