@@ -3,6 +3,8 @@
 CREATE TYPE scope AS ENUM ('sites:read', 'sites:write', 'sites:delete', 'workspace:manage');
 CREATE TYPE turn_state AS ENUM ('waiting', 'ready', 'running', 'merging', 'ended');
 CREATE TYPE turn_outcome AS ENUM ('finished', 'stopped', 'failed');
+CREATE TYPE chat_mode AS ENUM ('build', 'plan');
+CREATE TYPE merge_phase AS ENUM ('waiting', 'merging', 'resolving', 'fixing', 'merged');
 CREATE TYPE wait_reason AS ENUM ('chat_busy', 'running_limit', 'starting');
 
 CREATE TABLE users (
@@ -81,7 +83,10 @@ CREATE TABLE chats (
     -- The chat's copy, while it differs from the merged site or a turn works in it.
     copy_base   bytea,
     copy_tree   bytea,
-    -- The conflicts that keep the copy from landing.
+    mode        chat_mode NOT NULL DEFAULT 'build',
+    -- The files in which the copy differs from its base.
+    changes     json,
+    -- The report of the merge that left the copy unmerged.
     unmerged    json,
     -- The commit whose files the agent was last told about.
     told_commit bytea,
@@ -107,6 +112,7 @@ CREATE TABLE turns (
     -- No event about this turn has a lower number.
     first_event        bigint NOT NULL,
     trace_parent       text,
+    mode               chat_mode NOT NULL,
     state              turn_state NOT NULL DEFAULT 'waiting',
     wait_reason        wait_reason,
     slot               smallint,
@@ -120,6 +126,9 @@ CREATE TABLE turns (
     conflict_rounds    integer NOT NULL DEFAULT 0,
     outcome            turn_outcome,
     error              text,
+    merge_phase        merge_phase,
+    dropped_work       boolean NOT NULL DEFAULT false,
+    -- The report of the latest round.
     merge              json,
     input_tokens       bigint NOT NULL DEFAULT 0,
     cache_read_tokens  bigint NOT NULL DEFAULT 0,
@@ -147,34 +156,55 @@ CREATE TABLE steps (
     PRIMARY KEY (turn_id, number)
 );
 
+-- Deleted when settled.
 CREATE TABLE merge_requests (
     id           uuid PRIMARY KEY,
     site_id      uuid NOT NULL REFERENCES sites,
     position     bigint GENERATED ALWAYS AS IDENTITY,
-    -- A turn's changes have both; a chat's unmerged changes have the chat; a direct write has neither.
+    -- A turn's changes have both, a chat's unmerged changes the chat, an undo the turn, and a write neither.
     chat_id      uuid REFERENCES chats,
     turn_id      uuid REFERENCES turns,
     member_id    uuid NOT NULL REFERENCES members,
     base         bytea NOT NULL,
     tree         bytea NOT NULL,
     trace_parent text,
-    -- When its message is sent again. A settled request is deleted, unless it met a conflict: then this
-    -- becomes null and the row stays, because the versions that lost exist only in `tree`.
-    retry_at     timestamptz,
+    -- When its message is sent again.
+    retry_at     timestamptz NOT NULL,
     failures     integer NOT NULL DEFAULT 0,
+    -- A merged tree whose lock file is out of date leaves the lane, and a worker brings it back.
+    needs_lock   boolean NOT NULL DEFAULT false,
+    relocks      integer NOT NULL DEFAULT 0,
+    relock_base  bytea,
+    relock_tree  bytea,
+    relock_lease timestamptz,
+    relock_error text,
     created_at   timestamptz NOT NULL DEFAULT now()
 ) WITH (autovacuum_vacuum_scale_factor = 0.02);
-CREATE INDEX pending_merges ON merge_requests (site_id, position) WHERE retry_at IS NOT NULL;
-CREATE INDEX conflicted_merges ON merge_requests (site_id) WHERE retry_at IS NULL;
+CREATE INDEX merge_requests_by_site ON merge_requests (site_id, position);
+
+-- Kept, with their blobs, until the chat is closed.
+CREATE TABLE lost_versions (
+    site_id uuid NOT NULL REFERENCES sites,
+    number  bigint GENERATED ALWAYS AS IDENTITY,
+    chat_id uuid NOT NULL REFERENCES chats,
+    turn_id uuid NOT NULL REFERENCES turns,
+    blob    bytea NOT NULL,
+    version json NOT NULL,
+    PRIMARY KEY (site_id, number)
+);
 
 CREATE TABLE backups (
     site_id    uuid NOT NULL REFERENCES sites,
     number     bigint GENERATED ALWAYS AS IDENTITY,
     commit     bytea NOT NULL,
+    -- The turn whose changes landed. For changes merged by hand, the chat's last turn.
     turn_id    uuid,
+    -- The first files that changed.
+    paths      json NOT NULL,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (site_id, number)
 );
+CREATE INDEX backups_by_turn ON backups (turn_id);
 
 -- No foreign key: only the site transaction writes here, and the check would cost a query per event.
 CREATE TABLE events (

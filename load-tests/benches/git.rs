@@ -17,10 +17,14 @@ pub struct Repository {
 }
 
 pub async fn git(folder: &Path, arguments: &[&str]) -> Result<String> {
-    let mut command = Command::new("git");
+    run_program("git", folder, arguments).await
+}
+
+pub async fn run_program(program: &str, folder: &Path, arguments: &[&str]) -> Result<String> {
+    let mut command = Command::new(program);
     command.current_dir(folder).args(arguments).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
     let output = command.output().await?;
-    ensure!(output.status.success(), "git {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+    ensure!(output.status.success(), "{program} {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8(output.stdout)?.trim().to_owned())
 }
 

@@ -1,9 +1,12 @@
 //! Times Plait beside its peers in one run, on loopback. `load-tests/run` builds and starts this.
 
 mod git;
+mod landings;
 mod measure;
+mod packages;
 mod recovery;
 mod sample_site;
+mod shell;
 mod turn;
 
 use anyhow::{Context, Result};
@@ -24,6 +27,12 @@ struct Cli {
 enum Benchmark {
     /// A whole turn, beside fresh and reused git worktrees
     Turn(turn::Options),
+    /// Merges on one busy site, beside git's plumbing
+    Landings,
+    /// A shell command, beside bubblewrap and git status
+    Shell,
+    /// A new copy's packages and add_package, beside npm and pnpm; uses the registry
+    Packages,
     /// How long work pauses after each kind of fault
     Recovery,
 }
@@ -36,6 +45,9 @@ async fn main() -> Result<()> {
     let setup = Setup::new(binary).on(&servers.stack.identity).setting("PLAIT_DATABASE_CONNECTIONS", "16");
     match benchmark {
         Benchmark::Turn(options) => turn::run(setup, options).await,
+        Benchmark::Landings => landings::run(setup).await,
+        Benchmark::Shell => shell::run(setup).await,
+        Benchmark::Packages => packages::run(setup).await,
         Benchmark::Recovery => recovery::run(setup, &mut servers).await,
     }
 }

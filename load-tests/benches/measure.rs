@@ -40,6 +40,24 @@ pub fn medians(costs: &[Cost]) -> (f64, f64) {
     (median(|cost| cost.wall), median(|cost| cost.cpu.values().sum()))
 }
 
+/// Prints the work, the peer's name, and the rounds of Plait and of the peer.
+pub fn compare(rows: &[(String, &str, Vec<Cost>, Vec<Cost>)]) {
+    println!(
+        "| Work | Plait: ms | CPU ms | Peer | ms | CPU ms | Plait's time ÷ peer's |\n|---|--:|--:|---|--:|--:|--:|"
+    );
+    for (work, peer, own, theirs) in rows {
+        let (own, theirs) = (medians(own), medians(theirs));
+        println!(
+            "| {work} | {:.1} | {:.1} | {peer} | {:.1} | {:.1} | {:.2} |",
+            own.0,
+            own.1,
+            theirs.0,
+            theirs.1,
+            own.0 / theirs.0
+        );
+    }
+}
+
 pub fn percentile(mut values: Vec<f64>, share: f64) -> f64 {
     values.sort_by(f64::total_cmp);
     values[((values.len() - 1) as f64 * share).round() as usize]

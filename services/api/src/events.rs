@@ -59,6 +59,7 @@ pub(crate) async fn stream(
                         yield live(&LiveEvent::TextDelta(delta));
                     }
                 }
+                Ok(News::Live(json)) => yield format!("data: {json}\n\n"),
                 Ok(News::CaughtUp) => {}
                 Err(_) => yield ":\n\n".to_owned(),
             }

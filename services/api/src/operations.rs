@@ -39,6 +39,11 @@ pub(crate) fn registry() -> Registry {
     });
     all.add_on_site(async |api: Api, actor, input| turns::list_messages(&api.db, actor, input).await);
 
+    all.add_on_site(async |api: Api, actor, input| turns::list_changes(&api.db, actor, input).await);
+    all.add_on_site(async |api: Api, actor, input| turns::list_lost_versions(&api.db, actor, input).await);
+    all.add_on_site(async |api: Api, actor, input| turns::read_lost_version(&api.platform, actor, input).await);
+
+    all.add_on_site(async |api: Api, actor, input| landing::undo_turn(&api.platform, &api.hub, actor, input).await);
     all.add_on_site(async |api: Api, actor, input| jobs::send_message(&api.db, actor, input).await);
     all.add_on_site(async |api: Api, actor, input| jobs::get_job(&api.db, &api.hub, actor, input).await);
     all.add_on_site(async |api: Api, actor, input| jobs::cancel_job(&api.db, actor, input).await);

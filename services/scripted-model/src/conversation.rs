@@ -56,15 +56,18 @@ impl Conversation {
     }
 
     /// The last thing in the user's text that `find` knows, and how many responses have followed it.
+    /// Plait's news quotes other chats' messages, so it is passed over.
     pub fn latest<'a, T>(&'a self, find: impl Fn(&'a str) -> Option<T>) -> Option<(T, usize)> {
         let mut responses = 0;
         for entry in self.entries.iter().rev() {
             match entry {
                 Entry::Assistant { .. } => responses += 1,
-                Entry::User(text) => match find(text) {
-                    Some(found) => return Some((found, responses)),
-                    None => continue,
-                },
+                Entry::User(text) => {
+                    let said = text.split("<plait>\nNews from other chats").next().unwrap_or_default().trim_end();
+                    if let Some(found) = Some(said).filter(|said| !said.is_empty()).and_then(&find) {
+                        return Some((found, responses));
+                    }
+                }
                 Entry::ToolResult(_) => {}
             }
         }

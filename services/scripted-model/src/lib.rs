@@ -30,12 +30,13 @@ use crate::reply::Frame;
 /// Decides the reply to a request that the provider would have accepted.
 pub type Script = Arc<dyn Fn(&Conversation) -> Reply + Send + Sync>;
 
-/// Anthropic's base URL is the listener's address; OpenAI's is that with `/v1`.
+/// Anthropic's base URL is the listener's address; OpenAI's is that with `/v1`, or with `/scripted/v1` to be recognisable.
 pub async fn serve(listener: TcpListener, script: Script) -> io::Result<()> {
     let handler = |protocol| post(move |State(script), headers, body| respond(protocol, script, headers, body));
     let routes = Router::new()
         .route("/v1/messages", handler(Protocol::Anthropic))
         .route("/v1/chat/completions", handler(Protocol::OpenAi))
+        .route("/scripted/v1/chat/completions", handler(Protocol::OpenAi))
         .layer(DefaultBodyLimit::max(32 << 20))
         .with_state(script);
     axum::serve(listener.tap_io(|connection| drop(connection.set_nodelay(true))), routes).await

@@ -16,6 +16,9 @@ use tracing::Instrument;
 
 use crate::holds::Holds;
 
+/// Several times what one site can ask for, so that a site whose packages hang holds up no other.
+const RELOCKS_AT_ONCE: usize = 24;
+
 struct Worker {
     platform: Platform,
     agent: Agent,
@@ -29,17 +32,26 @@ pub async fn run(platform: Platform, agent: Agent, turns_at_once: usize) -> Resu
     tokio::select! {
         () = worker.holds.keep_renewing(&own_connection) => Ok(()),
         () = worker.platform.live.follow_stops(|turn| worker.holds.stop(turn)) => Ok(()),
-        ended = take_turns(&worker, turns_at_once) => ended,
+        ended = consume(&worker, Queue::Turns, turns_at_once, claim_and_run) => ended,
+        ended = consume(&worker, Queue::Locks, RELOCKS_AT_ONCE, relock) => ended,
     }
 }
 
-async fn take_turns(worker: &Arc<Worker>, turns_at_once: usize) -> Result<()> {
-    let places = Arc::new(Semaphore::new(turns_at_once));
-    let mut consumer = worker.platform.broker.consumer(Queue::Turns);
+async fn consume<F>(
+    worker: &Arc<Worker>,
+    queue: Queue,
+    at_once: usize,
+    handle: fn(Arc<Worker>, Delivery, OwnedSemaphorePermit) -> F,
+) -> Result<()>
+where
+    F: Future<Output = ()> + Send + 'static,
+{
+    let places = Arc::new(Semaphore::new(at_once));
+    let mut consumer = worker.platform.broker.consumer(queue);
     loop {
         let delivery = consumer.next().await;
         match places.clone().try_acquire_owned() {
-            Ok(place) => drop(tokio::spawn(claim_and_run(worker.clone(), delivery, place))),
+            Ok(place) => drop(tokio::spawn(handle(worker.clone(), delivery, place))),
             Err(_) => {
                 // The message goes back, for a worker that has room.
                 consumer.pause().await;
@@ -61,4 +73,14 @@ async fn claim_and_run(worker: Arc<Worker>, delivery: Delivery, _place: OwnedSem
         }
     };
     tokio::join!(running, acknowledging);
+}
+
+async fn relock(worker: Arc<Worker>, delivery: Delivery, _place: OwnedSemaphorePermit) {
+    // If this worker dies, the request's lease runs out and the sweep sends another message.
+    delivery.ack().await;
+    let packages = worker.agent.workshop.as_ref().map(|workshop| &workshop.packages);
+    let relocking = plait_landing::relock_next(&worker.platform, packages, delivery.site);
+    if let Err(error) = relocking.instrument(delivery.span).await {
+        tracing::warn!("cannot make a lock file for site {}: {error:#}", delivery.site);
+    }
 }

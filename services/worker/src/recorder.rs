@@ -1,12 +1,16 @@
 //! Writes a claimed turn's progress to Postgres, and keeps trying while storage is away.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashSet,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
-use plait_agent::{Ending, Journal, Progress};
+use plait_agent::{Ending, Journal, News, Progress};
+use plait_domain::{ObjectId, SitePath};
 use plait_model::Listener;
 use plait_sites::{Platform, packs};
-use plait_turns::{Claim, Fenced, append_steps};
+use plait_turns::{Claim, Entry, Fenced, Queues, append_steps};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -22,6 +26,15 @@ pub(crate) struct Recorder<'a> {
     pub recorded: i32,
     pub text: LiveText,
     pub stop: CancellationToken,
+    pub awareness: Awareness,
+}
+
+/// What the agent has been told of other chats, and what it has yet to hear.
+#[derive(Default)]
+pub(crate) struct Awareness {
+    head: Option<ObjectId>,
+    shared: HashSet<(SitePath, String)>,
+    news: News,
 }
 
 #[derive(Clone, Copy)]
@@ -48,30 +61,42 @@ impl Recorder<'_> {
         pack.settle(self.platform, &mut progress.objects).await
     }
 
-    async fn try_write(&self, progress: &Progress, finish: Option<Finish<'_>>) -> Result<packs::Staged> {
-        let Progress { objects, copy, steps } = progress;
+    async fn try_write(&mut self, progress: &Progress, finish: Option<Finish<'_>>) -> Result<packs::Staged> {
+        let (Progress { objects, copy, steps }, db) = (progress, &self.platform.db);
+        let changes = if steps.is_empty() { Vec::new() } else { objects.changes_in(*copy)? };
+        let entry = Entry { steps, copy: *copy, changes: &changes };
         let mut pack = packs::stage(self.platform, self.claim.site, objects, copy.tree).await?;
-        let db = &self.platform.db;
-        let mut tx = match finish {
-            Some(Finish { ending, has_changes }) => {
-                plait_landing::finish_turn(db, self.claim, steps, *copy, has_changes, ending).await?
-            }
-            None => {
-                let (mut tx, mut turn) = self.claim.lock(db).await?;
-                // An earlier try was committed, though its answer never came.
-                if turn.step_count > self.recorded {
-                    return Ok(pack);
-                }
-                if turn.stop_requested {
-                    self.stop.cancel();
-                }
-                append_steps(&mut tx, &mut turn, steps, *copy)?;
-                turn.store(&mut tx);
-                tx
-            }
-        };
+        if let Some(Finish { ending, has_changes }) = finish {
+            let mut tx = plait_landing::finish_turn(db, self.claim, entry, has_changes, ending).await?;
+            pack.attach(&mut tx);
+            return tx.commit().await.map(|_| pack);
+        }
+
+        let (mut tx, mut queues) = Queues::lock(db, self.claim.site).await?;
+        let turn = self.claim.turn_in(&mut queues)?;
+        // An earlier try was committed, though its answer never came.
+        if turn.step_count > self.recorded {
+            return Ok(pack);
+        }
+        if turn.stop_requested {
+            self.stop.cancel();
+        }
+        append_steps(&mut tx, turn, entry)?;
+        let turn = turn.clone();
+        let shared = queues.shared_files(&turn);
+        queues.store(&mut tx).await;
         pack.attach(&mut tx);
-        tx.commit().await?;
+        let site = tx.commit().await?;
+
+        let Awareness { head, shared: told, news } = &mut self.awareness;
+        news.shared.extend(shared.into_iter().filter(|file| told.insert(file.clone())));
+        // News that cannot be read now is read after the next step.
+        if let Ok(landings) =
+            plait_landing::landings_since(db, site.id, head.unwrap_or(copy.base), site.head_commit).await
+        {
+            news.landings.extend(landings);
+            *head = Some(site.head_commit);
+        }
         Ok(pack)
     }
 }
@@ -79,6 +104,10 @@ impl Recorder<'_> {
 impl Journal for Recorder<'_> {
     async fn record(&mut self, progress: &mut Progress) -> Result<()> {
         self.write(progress, None).await
+    }
+
+    fn take_news(&mut self) -> News {
+        std::mem::take(&mut self.awareness.news)
     }
 
     fn listener(&mut self, unrecorded: usize) -> &mut dyn Listener {

@@ -26,8 +26,14 @@ pub(crate) async fn hold_and_run(worker: &Worker, claimed: Claimed) {
     let hold = worker.holds.add(*claim);
     let text = LiveText::new(worker.platform.live.clone(), *claim, turn.chat_key.clone());
     let stop = hold.signals.stop.clone();
-    let recorder =
-        Recorder { platform: &worker.platform, claim: *claim, recorded: turn.step_count, text: text.clone(), stop };
+    let recorder = Recorder {
+        platform: &worker.platform,
+        claim: *claim,
+        recorded: turn.step_count,
+        text: text.clone(),
+        stop,
+        awareness: Default::default(),
+    };
     let lost = async {
         hold.signals.lost.cancelled().await;
         sleep(LAST_WORDS).await;
@@ -66,10 +72,21 @@ async fn run(worker: &Worker, Claimed { turn, site, .. }: &Claimed, mut recorder
         tokio::try_join!(plait_turns::history(&worker.platform.db, turn.chat), packs::open(&worker.platform, site))?;
     progress.objects = objects;
     let current = earlier.pop().context("the running turn is not in its chat's history")?;
-    let turn = plait_agent::Turn { site: site.id, chat: turn.chat, head, told: turn.told_commit, earlier, current };
+    let unmerged_base = if turn.step_count == 0 { progress.copy.base } else { head.base };
+    let landings = plait_landing::landings_since(&worker.platform.db, site.id, unmerged_base, head.base).await?;
+    let turn = plait_agent::Turn {
+        site: site.id,
+        workspace: site.workspace,
+        mode: turn.mode,
+        landings,
+        head,
+        told: turn.told_commit,
+        earlier,
+        current,
+    };
     let stop = recorder.stop.clone();
     let ending = worker.agent.run(turn, &mut progress, &mut recorder, &stop).await?;
 
-    let has_changes = progress.objects.tree_of(progress.copy.base)? != progress.copy.tree;
+    let has_changes = progress.objects.find_tree_of(progress.copy.base)? != Some(progress.copy.tree);
     recorder.write(&mut progress, Some(Finish { ending: &ending, has_changes })).await
 }

@@ -1,39 +1,35 @@
 //! What the agent is told as a turn begins.
 
 use anyhow::Result;
-use plait_domain::{ObjectId, SiteCopy};
-use plait_merge::{Sides, marked_files, merge_trees};
+use plait_domain::{Mode, ObjectId, SiteCopy};
+use plait_merge::rebase;
 use plait_repo::{Change, Draft};
 
-use crate::{Step, listing::listing};
+use crate::{Step, Turn, listing::listing};
 
 const LISTED_FILES: usize = 300;
 const LISTED_CHANGES: usize = 100;
 
-/// The opening steps. Changes that an earlier turn left unmerged are moved onto `head`.
-pub(crate) fn open(
-    objects: &mut Draft,
-    copy: &mut SiteCopy,
-    head: SiteCopy,
-    told: Option<ObjectId>,
-) -> Result<Vec<Step>> {
-    let mut conflicts = Vec::new();
-    if *copy != head {
-        let base = objects.tree_of(copy.base)?;
-        conflicts = marked_files(objects, &objects.diff(base, copy.tree)?)?;
-        // Merging a file that is still marked would nest the markers.
-        if conflicts.is_empty() {
-            let merged = merge_trees(objects, Sides { base, site: head.tree, chat: copy.tree })?;
-            (*copy, conflicts) = (SiteCopy { base: head.base, tree: merged.tree }, merged.conflicts);
-        }
+const PLAN_MODE: &str =
+    "\nThis message is in Plan mode: nothing that you do changes a file. Look around, then answer with a plan.";
+
+/// The opening steps. Changes that an earlier turn left unmerged are moved onto the head, unless nothing may change.
+pub(crate) fn open(objects: &mut Draft, copy: &mut SiteCopy, turn: &Turn) -> Result<Vec<Step>> {
+    let mut conflicts = None;
+    if *copy != turn.head && turn.mode == Mode::Build {
+        let rebased = rebase(objects, *copy, turn.head)?;
+        *copy = rebased.copy;
+        conflicts = (!rebased.can_land()).then(|| Step::conflicts(rebased, &turn.landings));
     }
-    let briefing = Step::Briefing(format!("<plait>\n{}\n</plait>", files(objects, copy.tree, told)?));
-    Ok([briefing].into_iter().chain((!conflicts.is_empty()).then(|| Step::conflicts(conflicts))).collect())
+    let mode = if turn.mode == Mode::Plan { PLAN_MODE } else { "" };
+    let briefing = Step::Briefing(format!("<plait>\n{}{mode}\n</plait>", files(objects, copy.tree, turn.told)?));
+    Ok([briefing].into_iter().chain(conflicts).collect())
 }
 
 /// The history already holds an earlier list, so a later turn is told only what differs from it.
 fn files(objects: &Draft, tree: ObjectId, told: Option<ObjectId>) -> Result<String> {
-    let changes = told.map(|told| objects.diff_first(objects.tree_of(told)?, tree, LISTED_CHANGES + 1)).transpose()?;
+    let told = told.map(|told| objects.find_tree_of(told)).transpose()?.flatten();
+    let changes = told.map(|told| objects.diff_first(told, tree, LISTED_CHANGES + 1)).transpose()?;
     Ok(match changes {
         Some(changes) if changes.is_empty() => "No file has changed since the previous message.".to_owned(),
         Some(changes) if changes.len() <= LISTED_CHANGES => {

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use plait_domain::{LostVersion, TurnId};
 use plait_model::{Message, Part, ToolCall, ToolResult};
 
 use crate::Step;
 
 /// A person's message, and the steps taken for it.
 pub struct Exchange {
+    pub id: TurnId,
     pub text: String,
     pub steps: Vec<Step>,
 }
@@ -17,10 +19,12 @@ pub(crate) struct History {
     pub messages: Vec<Message>,
     /// Calls of the last response that have no result yet.
     pub unanswered: VecDeque<ToolCall>,
+    /// Oldest first.
+    pub lost: Vec<LostVersion>,
 }
 
 impl History {
-    pub fn add_exchange(&mut self, Exchange { text, steps }: Exchange) {
+    pub fn add_exchange(&mut self, Exchange { text, steps, .. }: Exchange) {
         let mut steps = steps.into_iter().peekable();
         if let Some(briefing) = steps.next_if(|step| matches!(step, Step::Briefing(_))) {
             self.add(briefing);
@@ -31,7 +35,11 @@ impl History {
 
     pub fn add(&mut self, step: Step) {
         match step {
-            Step::Briefing(text) | Step::Notice(text) | Step::Conflicts { text, .. } => self.say(text),
+            Step::Briefing(text) | Step::Notice(text) => self.say(text),
+            Step::Conflicts { text, lost, .. } => {
+                self.lost.extend(lost);
+                self.say(text);
+            }
             Step::Tools(outcomes) => outcomes.into_iter().for_each(|outcome| self.answer(outcome.result)),
             // A message with nothing said or called would be refused.
             Step::Response(response) if response.parts.iter().all(|part| matches!(part, Part::Thinking { .. })) => {}

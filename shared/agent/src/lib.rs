@@ -3,10 +3,12 @@
 mod briefing;
 mod history;
 mod listing;
+mod notices;
 mod step;
 mod tools;
 mod turn;
 
 pub use history::Exchange;
+pub use notices::{Landing, News};
 pub use step::Step;
-pub use turn::{Agent, Ending, Journal, Progress, Turn};
+pub use turn::{Agent, Ending, Journal, Progress, Turn, Workshop};

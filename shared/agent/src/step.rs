@@ -1,12 +1,11 @@
 //! One entry of a turn's journal. This is a stored format.
 
-use plait_domain::{Conflict, ConflictKind, Usage, text};
+use plait_domain::{Conflict, Defect, LostVersion, Usage, text};
 use plait_model::{Part, Response, ToolResult};
 use plait_protocol::Block;
 use serde::{Deserialize, Serialize};
 
 const SHOWN_OUTPUT_BYTES: usize = 1000;
-const NAMED_CONFLICTS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -18,8 +17,11 @@ pub enum Step {
     Tools(Vec<ToolOutcome>),
     /// Something that Plait tells the model in mid-turn.
     Notice(String),
+    /// A merge that went back to the agent.
     Conflicts {
         conflicts: Vec<Conflict>,
+        defects: Vec<Defect>,
+        lost: Vec<LostVersion>,
         text: String,
     },
 }
@@ -32,31 +34,6 @@ pub struct ToolOutcome {
 }
 
 impl Step {
-    /// Tells the agent that its copy now holds the site's newer files, with these paths in dispute.
-    pub fn conflicts(conflicts: Vec<Conflict>) -> Self {
-        let mut text = "<plait>\nYour changes cannot be merged yet: they conflict with changes that reached the site \
-                        first. Your copy now includes those changes.\n"
-            .to_owned();
-        for Conflict { path, kind } in conflicts.iter().take(NAMED_CONFLICTS) {
-            let state = match kind {
-                ConflictKind::SameLines => "both sides changed the same lines; the file holds conflict markers",
-                ConflictKind::AddedInBoth => {
-                    "both sides added it; two text files are now one with conflict markers, otherwise the site's was kept"
-                }
-                ConflictKind::DeletedInOther => "you changed it, but the site deleted it; it stays deleted",
-                ConflictKind::ChangedInOther => "you deleted it, but the site changed it; the site's version was kept",
-                ConflictKind::BinaryChanged => "both sides changed this binary file; the site's version was kept",
-            };
-            text += &format!("- {path}: {state}\n");
-        }
-        if conflicts.len() > NAMED_CONFLICTS {
-            text += &format!("- and {} more; search for `^<<<<<<< `\n", conflicts.len() - NAMED_CONFLICTS);
-        }
-        text += "Read each marked file and edit it so that it does what both sides meant, with no marker left. \
-                 The merge runs again when you end your reply.\n</plait>";
-        Self::Conflicts { conflicts, text }
-    }
-
     pub fn usage(&self) -> Usage {
         if let Self::Response(response) = self { response.usage } else { Usage::default() }
     }
@@ -74,7 +51,9 @@ impl Step {
                 said.chain([Block::Tokens { usage: response.usage }]).collect()
             }
             Self::Tools(outcomes) => outcomes.iter().map(ToolOutcome::block).collect(),
-            Self::Conflicts { conflicts, .. } => vec![Block::Conflicts { conflicts: conflicts.clone() }],
+            Self::Conflicts { conflicts, defects, .. } => {
+                vec![Block::Conflicts { conflicts: conflicts.clone(), problems: defects.clone() }]
+            }
         }
     }
 }

@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use plait_domain::{ChatId, ObjectId, Outcome, SiteCopy, SiteId, limits};
+use plait_domain::{Mode, ObjectId, Outcome, SiteCopy, SiteId, WorkspaceId, limits};
 use plait_model::{End, Listener, Model, Request};
+use plait_packages::Packages;
 use plait_repo::Draft;
 use plait_sandbox::Sandbox;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Exchange, Step, briefing,
+    Exchange, Landing, News, Step, briefing,
     history::History,
-    tools::{self, shell},
+    tools::{self, Place},
 };
 
 const SYSTEM_PROMPT: &str = include_str!("system-prompt.md");
@@ -21,13 +22,21 @@ const CONTINUE: &str = "<plait>\nYour response reached the length limit. Go on f
 #[derive(Clone)]
 pub struct Agent {
     pub model: Arc<Model>,
-    /// Without a working sandbox, commands are refused.
-    pub sandbox: Option<Arc<Sandbox>>,
+    /// Without a working sandbox, commands and package changes are refused.
+    pub workshop: Option<Arc<Workshop>>,
+}
+
+pub struct Workshop {
+    pub sandbox: Arc<Sandbox>,
+    pub packages: Packages,
 }
 
 pub struct Turn {
     pub site: SiteId,
-    pub chat: ChatId,
+    pub workspace: WorkspaceId,
+    pub mode: Mode,
+    /// What has landed since the base of changes that an earlier turn left unmerged.
+    pub landings: Vec<Landing>,
     /// The merged site when the turn was claimed.
     pub head: SiteCopy,
     /// The commit whose files the chat's history last described.
@@ -47,6 +56,9 @@ pub struct Progress {
 pub trait Journal: Send {
     /// Makes `progress` durable, and empties its steps.
     fn record(&mut self, progress: &mut Progress) -> impl Future<Output = Result<()>> + Send;
+
+    /// What the last record found out about other chats.
+    fn take_news(&mut self) -> News;
 
     /// Hears the text of the response that will follow `unrecorded` steps.
     fn listener(&mut self, unrecorded: usize) -> &mut dyn Listener;
@@ -69,7 +81,7 @@ impl Ending {
 
 struct Run<'a, J> {
     agent: &'a Agent,
-    place: shell::Place,
+    place: Place,
     history: History,
     progress: &'a mut Progress,
     journal: &'a mut J,
@@ -81,24 +93,25 @@ impl Agent {
     /// An error means that this worker cannot go on, not that the turn has failed.
     pub async fn run(
         &self,
-        turn: Turn,
+        mut turn: Turn,
         progress: &mut Progress,
         journal: &mut impl Journal,
         stop: &CancellationToken,
     ) -> Result<Ending> {
-        let Turn { site, chat, head, told, earlier, mut current } = turn;
-        let responses = current.steps.iter().filter(|step| matches!(step, Step::Response(_))).count();
-        if current.steps.is_empty() {
-            progress.steps = briefing::open(&mut progress.objects, &mut progress.copy, head, told)?;
-            current.steps.clone_from(&progress.steps);
+        let responses = turn.current.steps.iter().filter(|step| matches!(step, Step::Response(_))).count();
+        if turn.current.steps.is_empty() {
+            progress.steps = briefing::open(&mut progress.objects, &mut progress.copy, &turn)?;
+            turn.current.steps.clone_from(&progress.steps);
         }
+        let Turn { site, workspace, mode, earlier, current, .. } = turn;
+        let place = Place { site, workspace, mode, first_turn: earlier.first().unwrap_or(&current).id };
         let mut history = History::default();
         earlier.into_iter().chain([current]).for_each(|exchange| history.add_exchange(exchange));
 
-        let mut run = Run { agent: self, place: shell::Place { site, chat }, history, progress, journal, stop };
+        let mut run = Run { agent: self, place, history, progress, journal, stop };
         // The journal is written just before a command starts, so one at the front may already have run.
-        if let Some(call) = run.history.unanswered.front().filter(|call| shell::is_command(call)) {
-            run.take(Step::Tools(vec![shell::interrupted(call)]));
+        if let Some(call) = run.history.unanswered.front().filter(|call| tools::needs_sandbox(call)) {
+            run.take(Step::Tools(vec![tools::interrupted(call)]));
         }
         run.converse(responses).await
     }
@@ -118,6 +131,9 @@ impl<J: Journal> Run<'_, J> {
             // A briefing alone can be worked out again, so it waits for the first response.
             if self.progress.steps.iter().any(|step| !matches!(step, Step::Briefing(_))) {
                 self.journal.record(self.progress).await?;
+            }
+            if let Some(news) = self.journal.take_news().into_step() {
+                self.take(news);
             }
 
             let request = Request { system: SYSTEM_PROMPT, tools: &tools::SPECS, messages: &self.history.messages };
@@ -146,14 +162,22 @@ impl<J: Journal> Run<'_, J> {
         while let Some(call) = self.history.unanswered.front().cloned() {
             if self.stop.is_cancelled() {
                 self.take(Step::Tools(self.history.unanswered.iter().map(tools::not_run).collect()));
-            } else if shell::is_command(&call) {
+            } else if tools::needs_sandbox(&call) {
                 self.journal.record(self.progress).await?;
-                let sandbox = self.agent.sandbox.as_deref();
-                let outcome = shell::run(sandbox, self.place, &call, self.progress, self.stop).await?;
+                let workshop = self.agent.workshop.as_deref();
+                // Boxed, so that only a turn that is running a command pays for this large future.
+                let outcome =
+                    Box::pin(tools::run_in_sandbox(workshop, self.place, &call, self.progress, self.stop)).await?;
                 self.take(Step::Tools(vec![outcome]));
             } else {
-                let calls = self.history.unanswered.iter().take_while(|call| !shell::is_command(call));
-                let outcomes = tools::run_on_tree(calls.cloned().collect(), self.progress).await?;
+                let calls = self.history.unanswered.iter().take_while(|call| !tools::needs_sandbox(call));
+                let outcomes = tools::run_on_tree(
+                    calls.cloned().collect(),
+                    self.place.mode,
+                    self.history.lost.clone(),
+                    self.progress,
+                )
+                .await?;
                 self.take(Step::Tools(outcomes));
             }
         }

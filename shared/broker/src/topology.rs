@@ -12,16 +12,19 @@ use plait_domain::SiteId;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Queue {
     Turns,
     Merges,
+    /// Merge requests whose lock file a worker must work out.
+    Locks,
 }
 
 #[derive(Deserialize)]
 struct Topology {
     turns: Settings,
     merges: Settings,
+    locks: Settings,
 }
 
 #[derive(Deserialize)]
@@ -36,12 +39,13 @@ static TOPOLOGY: LazyLock<Topology> = LazyLock::new(|| {
 });
 
 impl Queue {
-    pub(crate) const ALL: [Queue; 2] = [Self::Turns, Self::Merges];
+    pub(crate) const ALL: [Queue; 3] = [Self::Turns, Self::Merges, Self::Locks];
 
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Turns => "turns",
             Self::Merges => "merges",
+            Self::Locks => "locks",
         }
     }
 
@@ -49,6 +53,7 @@ impl Queue {
         match self {
             Self::Turns => &TOPOLOGY.turns,
             Self::Merges => &TOPOLOGY.merges,
+            Self::Locks => &TOPOLOGY.locks,
         }
     }
 

@@ -12,7 +12,9 @@ mod turn;
 
 pub use access::{Actor, Caller, Membership, Scope};
 pub use ids::{ChatId, ChatKey, MemberId, MergeRequestId, SiteId, TurnId, UserId, WorkspaceId};
-pub use merging::{Conflict, ConflictKind, MergeReport, MergeState, SiteCopy};
+pub use merging::{
+    Conflict, ConflictKind, Defect, DefectKind, FileChange, LostVersion, MergePhase, MergeReport, MergeState, SiteCopy,
+};
 pub use object_id::ObjectId;
 pub use path::{InvalidPath, SitePath};
-pub use turn::{JobStatus, Outcome, TurnState, Usage, WaitReason};
+pub use turn::{JobStatus, Mode, Outcome, TurnState, Usage, WaitReason};

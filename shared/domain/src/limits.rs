@@ -24,7 +24,9 @@ pub const ARCHIVE_BYTES: usize = 512 * MB;
 
 /// Model responses in one turn.
 pub const RESPONSES_PER_TURN: usize = 100;
-/// How often one turn's conflicts go back to its agent.
-pub const CONFLICT_ROUNDS: i32 = 3;
+/// How often one turn's merge goes back to its agent. Each other running chat can cause one round.
+pub const CONFLICT_ROUNDS: i32 = 5;
+/// How many of a chat's changed files are listed.
+pub const LISTED_CHANGES: usize = 500;
 /// How many workers in a row may lose a turn, with no step recorded, before it fails.
 pub const LOST_CLAIMS: i32 = 5;

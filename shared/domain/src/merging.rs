@@ -1,5 +1,6 @@
 //! What goes into a merge and what comes out.
 
+use postgres_types::{FromSql, ToSql};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,62 @@ pub enum ConflictKind {
     /// This chat deleted a file that has since changed on the site.
     ChangedInOther,
     BinaryChanged,
+    /// Both sides set one entry of a `package.json` to different values.
+    PackageSetting,
+    /// The commit that the copy started from is gone, so nothing says which side changed the file.
+    BaseMissing,
+}
+
+impl ConflictKind {
+    /// Whether the site's version is simply kept, leaving nothing to rewrite.
+    pub fn has_winner(self) -> bool {
+        !matches!(self, Self::SameLines | Self::AddedInBoth | Self::BaseMissing)
+    }
+}
+
+/// A chat's version of a file that gave way to the site's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LostVersion {
+    pub path: SitePath,
+    pub kind: ConflictKind,
+    pub blob: ObjectId,
+}
+
+/// A change that cannot land as it stands.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Defect {
+    pub path: SitePath,
+    pub kind: DefectKind,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum DefectKind {
+    ConflictMarkers,
+    InvalidJson,
+    TooLarge,
+    PackagesUnresolved,
+}
+
+/// A file that differs between a copy and its base.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileChange {
+    pub path: SitePath,
+    pub deleted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ToSql, FromSql)]
+#[serde(rename_all = "snake_case")]
+#[postgres(name = "merge_phase", rename_all = "snake_case")]
+pub enum MergePhase {
+    Waiting,
+    Merging,
+    /// The agent is settling conflicts.
+    Resolving,
+    /// The agent is repairing changes that cannot land as they stand.
+    Fixing,
+    Merged,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -46,17 +103,37 @@ pub struct MergeReport {
     pub state: MergeState,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<ObjectId>,
+    /// What keeps the changes from landing; or, once they have, the files where the site's version won.
     pub conflicts: Vec<Conflict>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub problems: Vec<Defect>,
 }
 
 impl MergeReport {
-    pub const NOTHING: Self = Self { state: MergeState::Nothing, commit: None, conflicts: Vec::new() };
+    pub const NOTHING: Self =
+        Self { state: MergeState::Nothing, commit: None, conflicts: Vec::new(), problems: Vec::new() };
 
     pub fn merged(commit: ObjectId) -> Self {
-        Self { state: MergeState::Merged, commit: Some(commit), conflicts: Vec::new() }
+        Self { state: MergeState::Merged, commit: Some(commit), ..Self::NOTHING }
     }
 
-    pub fn unmerged(conflicts: Vec<Conflict>) -> Self {
-        Self { state: MergeState::Unmerged, commit: None, conflicts }
+    /// A file that still holds markers is a conflict that was never settled, so it is listed as both.
+    pub fn unmerged(mut conflicts: Vec<Conflict>, problems: Vec<Defect>) -> Self {
+        let marked = problems.iter().filter(|problem| problem.kind == DefectKind::ConflictMarkers);
+        conflicts.extend(marked.map(|problem| Conflict { path: problem.path.clone(), kind: ConflictKind::SameLines }));
+        Self { state: MergeState::Unmerged, commit: None, conflicts, problems }
+    }
+
+    /// Carries over what an earlier round of the same turn found out and this one cannot know.
+    pub fn after(mut self, earlier: Option<&Self>) -> Self {
+        for Conflict { path, kind } in earlier.into_iter().flat_map(|earlier| &earlier.conflicts) {
+            let is_still_marked = self.problems.iter().any(|problem| problem.path == *path) && !kind.has_winner();
+            match self.conflicts.iter_mut().find(|conflict| conflict.path == *path) {
+                Some(conflict) if is_still_marked => conflict.kind = *kind,
+                None if kind.has_winner() => self.conflicts.push(Conflict { path: path.clone(), kind: *kind }),
+                _ => {}
+            }
+        }
+        self
     }
 }

@@ -30,10 +30,19 @@ pub enum Outcome {
     Failed,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ToSql, FromSql)]
+#[serde(rename_all = "snake_case")]
+#[postgres(name = "chat_mode", rename_all = "snake_case")]
+pub enum Mode {
+    Build,
+    /// The agent can look, but cannot change a file.
+    Plan,
+}
+
 impl Outcome {
-    /// Whether a conflict may go back to the agent, which has had `rounds` of them so far.
-    pub fn may_resolve_conflicts(self, rounds: i32) -> bool {
-        self == Self::Finished && rounds < limits::CONFLICT_ROUNDS
+    /// Whether a merge that did not land may go back to the agent, which has had `rounds` of them so far.
+    pub fn may_resolve_conflicts(self, mode: Mode, rounds: i32) -> bool {
+        self == Self::Finished && mode == Mode::Build && rounds < limits::CONFLICT_ROUNDS
     }
 }
 

@@ -1,13 +1,15 @@
 //! Works out what landing a request would do, without locks and without storing anything.
 
 use anyhow::Result;
-use plait_domain::{Conflict, ConflictKind, ObjectId, SiteCopy, SitePath};
-use plait_merge::{Merged, Sides, marked_files, merge_trees};
+use plait_domain::{Conflict, ConflictKind, Defect, DefectKind, FileChange, ObjectId, SiteCopy, SitePath};
+use plait_merge::{Rebased, packages, rebase};
 use plait_repo::{Change, Commit, Draft};
 
 use crate::request::{Request, Source};
 
 const REPORTED_PATHS: usize = 100;
+/// Each other landing that changes packages can outdate a lock file once more.
+const RELOCKS: i32 = 12;
 
 pub(crate) enum Attempt {
     /// The site already holds everything in the copy.
@@ -16,11 +18,10 @@ pub(crate) enum Attempt {
         head: SiteCopy,
         paths: Vec<SitePath>,
     },
-    /// `copy` is what the agent would work on to settle them.
-    Conflicted {
-        copy: SiteCopy,
-        conflicts: Vec<Conflict>,
-    },
+    /// Clean, but for its lock file.
+    NeedsLock(SiteCopy),
+    /// Its copy is what the agent would work on.
+    Blocked(Rebased, Vec<FileChange>),
     /// The merge could not run at all.
     Impossible,
 }
@@ -30,32 +31,43 @@ impl Attempt {
     pub fn root(&self) -> Option<ObjectId> {
         match self {
             Self::Clean { head, .. } => Some(head.base),
-            Self::Conflicted { copy, .. } => Some(copy.tree),
+            Self::NeedsLock(copy) | Self::Blocked(Rebased { copy, .. }, _) => Some(copy.tree),
             Self::Nothing | Self::Impossible => None,
         }
     }
 }
 
 pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, request: &Request) -> Result<Attempt> {
-    let base = objects.tree_of(request.copy.base)?;
-    let changes = objects.diff(base, request.copy.tree)?;
-    let (merged, message) = match &request.source {
-        Source::Write => (overwrite(objects, head.tree, changes)?, "Write files".to_owned()),
+    let (copy, lock_error) = request.relocked.clone().unwrap_or((request.copy, None));
+    let (mut rebased, message) = match &request.source {
         Source::Turn { key, .. } | Source::Unmerged { key, .. } => {
-            let conflicts = marked_files(objects, &changes)?;
-            if !conflicts.is_empty() {
-                return Ok(Attempt::Conflicted { copy: request.copy, conflicts });
-            }
-            let sides = Sides { base, site: head.tree, chat: request.copy.tree };
-            (merge_trees(objects, sides)?, format!("Merge the changes of {key}"))
+            (rebase(objects, copy, head)?, format!("Merge the changes of {key}"))
         }
+        Source::Write => {
+            let changes = objects.diff(objects.tree_of(copy.base)?, copy.tree)?;
+            (overwrite(objects, head, changes)?, "Write files".to_owned())
+        }
+        Source::Undo { .. } => (rebase(objects, copy, head)?, format!("Undo {}", request.copy.base)),
     };
+    if let Some(base) = objects.find_tree_of(copy.base)? {
+        objects.omit_folders_of(copy.tree, base)?;
+    }
 
-    let Merged { tree, conflicts } = merged;
-    objects.omit_folders_of(request.copy.tree, base)?;
-    if !conflicts.is_empty() {
-        // Base and tree move together. The old base would bring the conflict back; a newer one would undo others' work.
-        return Ok(Attempt::Conflicted { copy: SiteCopy { base: head.base, tree }, conflicts });
+    // A write lands exactly the bytes that it was given.
+    let tree = rebased.copy.tree;
+    let resolved = request.relocked.as_ref().filter(|_| lock_error.is_none()).map(|_| copy.tree);
+    if rebased.can_land()
+        && !matches!(request.source, Source::Write)
+        && packages::needs_lock(objects, head.tree, tree, resolved)?
+    {
+        let cause = lock_error.or((request.relocks >= RELOCKS).then(|| "other chats keep changing them".to_owned()));
+        let Some(cause) = cause else { return Ok(Attempt::NeedsLock(rebased.copy)) };
+        let (path, detail) = (packages::MANIFEST.parse()?, format!("its packages cannot be resolved: {cause}"));
+        rebased.defects.push(Defect { path, kind: DefectKind::PackagesUnresolved, detail });
+    }
+    if !rebased.can_land() {
+        let changes = objects.changes_in(rebased.copy)?;
+        return Ok(Attempt::Blocked(rebased, changes));
     }
     if tree == head.tree {
         return Ok(Attempt::Nothing);
@@ -65,8 +77,13 @@ pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, request: &Request) ->
     Ok(Attempt::Clean { head: SiteCopy { base: commit, tree }, paths })
 }
 
-fn overwrite(objects: &mut Draft, site: ObjectId, changes: Vec<Change>) -> Result<Merged> {
-    let edited = objects.edit(site, &changes.into_iter().map(|change| (change.path, change.new)).collect())?;
+fn overwrite(objects: &mut Draft, head: SiteCopy, changes: Vec<Change>) -> Result<Rebased> {
+    let edited = objects.edit(head.tree, &changes.into_iter().map(|change| (change.path, change.new)).collect())?;
     let conflicts = edited.clashes.into_iter().map(|path| Conflict { path, kind: ConflictKind::AddedInBoth });
-    Ok(Merged { tree: edited.tree, conflicts: conflicts.collect() })
+    Ok(Rebased {
+        copy: SiteCopy { base: head.base, tree: edited.tree },
+        defects: Vec::new(),
+        conflicts: conflicts.collect(),
+        lost: Vec::new(),
+    })
 }

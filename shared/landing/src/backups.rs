@@ -1,16 +1,44 @@
 //! The site as each landing left it.
 
 use anyhow::Result;
-use plait_db::{Db, Row, SiteTx, params};
-use plait_domain::{Actor, TurnId};
+use plait_agent::Landing;
+use plait_db::{Db, Json, Row, SiteTx, params};
+use plait_domain::{Actor, ChatId, ObjectId, SiteId, SitePath, TurnId};
 use plait_protocol::{
     Refusal,
     sites::{Backup, BackupList, ListBackups},
 };
 
-pub(crate) fn record(tx: &mut SiteTx, turn: Option<TurnId>) {
+/// Changes that a person merges by hand count as those of their chat's last turn.
+pub(crate) fn record(tx: &mut SiteTx, turn: Option<TurnId>, chat: Option<ChatId>, paths: Vec<SitePath>) {
     let (site, commit) = (tx.site.id, tx.site.head_commit);
-    tx.write("INSERT INTO backups (site_id, commit, turn_id) VALUES ($1, $2, $3)", params![site, commit, turn]);
+    tx.write(
+        "INSERT INTO backups (site_id, commit, paths, turn_id) VALUES ($1, $2, $3, coalesce($4, (
+             SELECT id FROM turns WHERE chat_id = $5 AND text IS NOT NULL AND epoch > 0 ORDER BY position DESC LIMIT 1
+         )))",
+        params![site, commit, Json(paths), turn, chat],
+    );
+}
+
+/// The latest landings after `commit` and up to `head`, oldest first.
+pub async fn landings_since(db: &Db, site: SiteId, commit: ObjectId, head: ObjectId) -> Result<Vec<Landing>> {
+    if commit == head {
+        return Ok(Vec::new());
+    }
+    let sql = "SELECT b.commit, b.paths, (SELECT left(text, 600) FROM turns WHERE id = b.turn_id)
+               FROM backups b WHERE b.site_id = $1 ORDER BY b.number DESC LIMIT 12";
+    let (rows, is) = (db.query(sql, &[&site]).await?, |row: &Row, id: ObjectId| row.get::<_, ObjectId>(0) == id);
+    let between = rows.iter().skip_while(|row| !is(row, head)).take_while(|row| !is(row, commit));
+    let mut landings: Vec<_> =
+        between.map(|row| Landing { request: row.get(2), paths: row.get::<_, Json<_>>(1).0 }).collect();
+    landings.reverse();
+    Ok(landings)
+}
+
+/// A turn lands at most once.
+pub(crate) async fn commit_of(db: &Db, site: SiteId, turn: TurnId) -> Result<Option<ObjectId>> {
+    let sql = "SELECT commit FROM backups WHERE turn_id = $2 AND site_id = $1 ORDER BY number DESC LIMIT 1";
+    Ok(db.query_opt(sql, &[&site, &turn]).await?.map(|row| row.get(0)))
 }
 
 pub async fn list_backups(db: &Db, actor: Actor, input: ListBackups) -> Result<BackupList> {

@@ -5,6 +5,7 @@ use std::time::Instant;
 use anyhow::Result;
 use plait_db::Site;
 use plait_domain::SiteId;
+use plait_protocol::LiveEvent;
 use plait_repo::Draft;
 use plait_sites::{
     Platform, compaction,
@@ -16,12 +17,13 @@ use tracing::Instrument;
 
 use crate::{
     attempt::{Attempt, attempt},
-    request::{self, Pending, Request},
-    settle::settle,
+    landings_since,
+    request::{self, Pending, Request, Source},
+    settle::Settlement,
 };
 
 /// After this many, the changes are kept as unmerged, so that they no longer hold up the site.
-const FAILURES_PER_REQUEST: i32 = 5;
+pub(crate) const FAILURES_PER_REQUEST: i32 = 5;
 
 /// Settles every request that is pending now, and says whether the site is due for [`compact`].
 pub async fn run_lane(platform: &Platform, site: SiteId) -> Result<bool> {
@@ -51,6 +53,9 @@ pub async fn run_lane(platform: &Platform, site: SiteId) -> Result<bool> {
 /// The site afterwards, and whether another turn is waiting to merge. `None` when another merger got there first.
 async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Option<(Site, bool)>> {
     let started = Instant::now();
+    if let Source::Turn { key, turn, .. } = &request.source {
+        platform.live.publish_live(site.id, &LiveEvent::MergeStarted { chat_id: key.clone(), job_id: *turn });
+    }
     let (mut objects, mut attempted, mut pack) = (Draft::default(), Attempt::Impossible, Staged::default());
     if request.failures < FAILURES_PER_REQUEST {
         objects = packs::open(platform, &site).await?;
@@ -61,14 +66,23 @@ async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Opti
         }
     }
 
+    let (landings, to_relock) = match &attempted {
+        Attempt::Blocked(..) => {
+            (landings_since(&platform.db, site.id, request.copy.base, site.head_commit).await?, None)
+        }
+        Attempt::NeedsLock(copy) => (Vec::new(), Some(*copy)),
+        _ => (Vec::new(), None),
+    };
+
     // A single active consumer is not a lock: a merger that was frozen may wake here with a stale view.
-    let met_conflicts = matches!(attempted, Attempt::Conflicted { .. });
-    let taken = request::lock_and_take(&platform.db, site.id, request.id, met_conflicts).await?;
+
+    let taken = request::lock_and_take(&platform.db, site.id, request, to_relock).await?;
     let Some((mut tx, queues)) = taken.filter(|(tx, _)| tx.site.head_commit == site.head_commit) else {
         return Ok(None);
     };
     let more_came = request::has_merging_turn(&queues, request.source.turn());
-    let result = settle(&mut tx, queues, request, attempted, &mut pack).await?;
+    let result =
+        Settlement { tx: &mut tx, request, pack: &mut pack, landings: &landings }.settle(queues, attempted).await?;
     let site = tx.commit().await?;
     metrics::landing(result, started.elapsed());
     pack.settle(platform, &mut objects).await?;
@@ -79,7 +93,7 @@ async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Opti
 pub async fn compact(platform: &Platform, site: SiteId) -> Result<()> {
     let mut tx = platform.db.lock_site(site).await?;
     let site = tx.site;
-    let roots = [vec![site.head_commit], chats::copy_trees(&mut tx).await?, request::trees(&mut tx).await?].concat();
+    let roots = [vec![site.head_commit], chats::kept_objects(&mut tx).await?, request::trees(&mut tx).await?].concat();
     drop(tx);
     if compaction::is_due(&site) { compaction::compact(platform, site, roots).await } else { Ok(()) }
 }

@@ -3,11 +3,13 @@
 mod attempt;
 mod backups;
 mod lane;
+mod relock;
 mod request;
 mod settle;
 mod submit;
 pub mod sweep;
 
-pub use backups::list_backups;
+pub use backups::{landings_since, list_backups};
 pub use lane::{compact, run_lane};
-pub use submit::{finish_turn, merge_chat_changes, write_file};
+pub use relock::relock_next;
+pub use submit::{finish_turn, merge_chat_changes, undo_turn, write_file};

@@ -1,30 +1,33 @@
-//! The three ways that changes enter the merge queue.
+//! The four ways that changes enter the merge queue.
 
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use plait_agent::{Ending, Step};
+use plait_agent::Ending;
 use plait_db::{Db, SiteTx};
-use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, SiteCopy, SitePath, limits};
+use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, Outcome, SiteCopy, SitePath, limits};
 use plait_live::Hub;
 use plait_protocol::{
     Event, Refusal,
     chats::{ChatMerged, MergeChatChanges},
+    jobs::{TurnUndone, UndoTurn},
     sites::{Landed, WriteFile},
 };
 use plait_repo::{Edits, Mode, Node};
 use plait_sites::{Feed, Platform, packs};
-use plait_turns::{Claim, Queues, append_steps, chats};
+use plait_turns::{Claim, Entry, Queues, append_steps, chats, jobs};
 use tokio::time::timeout;
 
-use crate::request::{Source, enqueue, has_merging_turn};
+use crate::{
+    backups,
+    request::{Source, enqueue, has_merging_turn},
+};
 
 /// Records a turn's last steps and gives up its claim. With no changes it ends here. The caller commits.
 pub async fn finish_turn(
     db: &Db,
     claim: Claim,
-    steps: &[Step],
-    copy: SiteCopy,
+    entry: Entry<'_>,
     has_changes: bool,
     ending: &Ending,
 ) -> Result<SiteTx> {
@@ -32,19 +35,19 @@ pub async fn finish_turn(
     let tx = &mut locked;
     let is_awake = has_merging_turn(&queues, None);
     let turn = claim.turn_in(&mut queues)?;
-    append_steps(tx, turn, steps, copy)?;
+    append_steps(tx, turn, entry)?;
+    // No marker would stop this copy from landing without the work that the agent never got to settle.
+    let outstanding = turn.merge.clone().filter(|_| turn.dropped_work && ending.outcome != Outcome::Finished);
     turn.begin_merging(ending.outcome, ending.error.clone());
-    if has_changes {
-        enqueue(
-            tx,
-            &Source::Turn { chat: turn.chat, key: turn.chat_key.clone(), turn: turn.id },
-            turn.member,
-            copy,
-            is_awake,
-        );
+    if let Some(report) = outstanding {
+        chats::keep_unmerged(tx, turn.chat, &turn.chat_key, Some(turn.id), &report);
+        turn.end(ending.outcome, report);
+    } else if has_changes {
+        let source = Source::Turn { chat: turn.chat, key: turn.chat_key.clone(), turn: turn.id };
+        enqueue(tx, &source, turn.member, entry.copy, is_awake);
     } else {
         chats::reset_copy(tx, turn.chat);
-        turn.end(ending.outcome, MergeReport::NOTHING);
+        turn.end(ending.outcome, MergeReport::NOTHING.after(turn.merge.as_ref()));
     }
     queues.store(tx).await;
     Ok(locked)
@@ -95,6 +98,21 @@ pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: Wri
         (MergeState::Unmerged, ..) => bail!(Refusal::Unavailable),
         _ => Ok(Landed { commit: platform.db.site(site.id).await?.head_commit }),
     }
+}
+
+pub async fn undo_turn(platform: &Platform, hub: &Hub, actor: Actor, input: UndoTurn) -> Result<TurnUndone> {
+    let (job, _) = jobs::read_job(&platform.db, actor.site, input.job_id, None).await?;
+    ensure!(job.status.has_ended(), Refusal::ChatRunning);
+    let Some(commit) = backups::commit_of(&platform.db, actor.site, job.job_id).await? else {
+        return Ok(TurnUndone { merge: MergeReport::NOTHING });
+    };
+    let (_, objects) = packs::open_head(platform, actor.site).await?;
+    let reverse = SiteCopy { base: commit, tree: objects.tree_of(objects.parent_of(commit)?)? };
+
+    let feed = Feed::listen(&platform.db, hub, actor.site).await;
+    let mut tx = platform.db.lock_site(actor.site).await?;
+    let request = enqueue(&mut tx, &Source::Undo { turn: job.job_id }, actor.member, reverse, false);
+    Ok(TurnUndone { merge: commit_and_wait(tx, feed, request).await? })
 }
 
 fn clash(path: &SitePath) -> Refusal {

@@ -44,24 +44,23 @@ async fn resend(platform: &Platform) {
 }
 
 async fn resend_merges(platform: &Platform) -> Result<()> {
-    let sql = "WITH overdue AS (
-                   UPDATE merge_requests SET retry_at = now() + make_interval(secs => $1)
-                   WHERE id IN (SELECT id FROM merge_requests WHERE retry_at < now() LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
-                   RETURNING site_id
-               )
-               SELECT DISTINCT site_id FROM overdue";
+    let sql = "UPDATE merge_requests SET retry_at = now() + make_interval(secs => $1)
+               WHERE id IN (SELECT id FROM merge_requests
+                            WHERE retry_at < now() AND NOT (needs_lock AND coalesce(relock_lease > now(), false))
+                            ORDER BY site_id LIMIT 1000 FOR NO KEY UPDATE SKIP LOCKED)
+               RETURNING site_id, needs_lock";
     let mut backlogs = std::collections::HashMap::new();
     for row in platform.db.query(sql, &[&RESEND_SECONDS]).await? {
-        let site = row.get(0);
-        let shard = Queue::Merges.shard_of(site);
+        let (site, queue) = (row.get(0), if row.get(1) { Queue::Locks } else { Queue::Merges });
+        let shard = (queue, queue.shard_of(site));
         let has_backlog = match backlogs.get(&shard) {
             Some(known) => *known,
-            None => platform.broker.has_backlog(Queue::Merges, site).await?,
+            None => platform.broker.has_backlog(queue, site).await?,
         };
         backlogs.insert(shard, has_backlog);
-        // With no merger running, more messages would only pile up.
+        // With no consumer running, more messages would only pile up.
         if !has_backlog {
-            platform.broker.send(Work { queue: Queue::Merges, site, trace_parent: None });
+            platform.broker.send(Work { queue, site, trace_parent: None });
         }
     }
     Ok(())

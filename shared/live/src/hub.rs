@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use plait_domain::SiteId;
+use plait_protocol::LiveEvent;
 use redis::{Cmd, Msg, aio::PubSubSink};
 use tokio::{
     sync::broadcast,
@@ -30,6 +31,8 @@ pub enum Notice {
     /// The events of one transaction.
     Events(Arc<[Logged]>),
     Text(Arc<TextPiece>),
+    /// The JSON of a live event other than text.
+    Live(Arc<str>),
     /// The site's log reaches this number, whatever Redis has delivered.
     LastEvent(i64),
 }
@@ -52,6 +55,11 @@ impl Live {
             let _ = write!(message, "\n{json}");
         }
         self.post(Cmd::publish(self.server.site_channel(site), message));
+    }
+
+    pub fn publish_live(&self, site: SiteId, event: &LiveEvent) {
+        let json = serde_json::to_string(event).expect("an event serialises");
+        self.post(Cmd::publish(self.server.site_channel(site), format!("!{json}")));
     }
 
     pub fn start_hub(&self) -> Hub {
@@ -141,6 +149,9 @@ impl Hub {
 fn decode(message: &Msg) -> Option<(SiteId, Notice)> {
     let site = message.get_channel_name().rsplit(':').next()?.to_owned().into();
     let payload = str::from_utf8(message.get_payload_bytes()).ok()?;
+    if let Some(json) = payload.strip_prefix('!') {
+        return Some((site, Notice::Live(json.into())));
+    }
     if payload.starts_with('{') {
         return Some((site, Notice::Text(Arc::new(serde_json::from_str(payload).ok()?))));
     }

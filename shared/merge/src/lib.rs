@@ -1,11 +1,51 @@
 //! Merges a chat's changes into the site: three trees in, a tree and its conflicts out.
 
+mod defects;
 mod file;
-mod markers;
+mod keys;
+pub mod packages;
+mod renames;
 #[cfg(test)]
 mod tests;
 mod trees;
 
+use anyhow::Result;
 pub use file::{FileMerge, merge_file};
-pub use markers::marked_files;
+use plait_domain::{Conflict, ConflictKind, Defect, LostVersion, SiteCopy};
+use plait_repo::{Draft, EMPTY_TREE};
 pub use trees::{Merged, Sides, merge_trees};
+
+/// A copy that was moved onto the site's head, with whatever keeps it from landing.
+pub struct Rebased {
+    pub copy: SiteCopy,
+    pub conflicts: Vec<Conflict>,
+    pub defects: Vec<Defect>,
+    pub lost: Vec<LostVersion>,
+}
+
+impl Rebased {
+    pub fn can_land(&self) -> bool {
+        self.conflicts.is_empty() && self.defects.is_empty()
+    }
+}
+
+/// A copy that still holds markers stays where it is, since merging it would nest them.
+pub fn rebase(objects: &mut Draft, copy: SiteCopy, head: SiteCopy) -> Result<Rebased> {
+    let known_base = objects.find_tree_of(copy.base)?;
+    let changes = objects.diff(known_base.unwrap_or(head.tree), copy.tree)?;
+    let defects = defects::leftover_markers(objects, &changes)?;
+    if !defects.is_empty() {
+        return Ok(Rebased { copy, conflicts: Vec::new(), defects, lost: Vec::new() });
+    }
+
+    let sides = Sides { base: known_base.unwrap_or(EMPTY_TREE), site: head.tree, chat: copy.tree };
+    let Merged { tree, mut conflicts, lost } = merge_trees(objects, sides)?;
+    if known_base.is_none() {
+        conflicts.iter_mut().for_each(|conflict| conflict.kind = ConflictKind::BaseMissing);
+    }
+    // The result is what is checked: two valid files can merge into an invalid one.
+    let defects =
+        if conflicts.is_empty() { defects::in_contents(objects, &objects.diff(head.tree, tree)?)? } else { defects };
+    // Base and tree move together. The old base would bring a conflict back; a newer one would undo others' work.
+    Ok(Rebased { copy: SiteCopy { base: head.base, tree }, conflicts, defects, lost })
+}

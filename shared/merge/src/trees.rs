@@ -1,10 +1,16 @@
-//! Applies each path that the chat changed to the site's tree, so the cost follows those paths.
+//! Applies what the chat changed to the site's tree. The cost follows the paths that either side changed.
+
+use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use plait_domain::{Conflict, ConflictKind, ObjectId};
+use plait_domain::{Conflict, ConflictKind, LostVersion, ObjectId, SitePath};
 use plait_repo::{Change, Draft, Edits, Mode, Node};
 
-use crate::{FileMerge, merge_file};
+use crate::{
+    FileMerge, merge_file,
+    packages::{Manager, Project},
+    renames::renames,
+};
 
 /// Three trees.
 #[derive(Clone, Copy)]
@@ -18,64 +24,199 @@ pub struct Merged {
     /// Where there are conflicts, text files hold markers and other paths keep the site's version.
     pub tree: ObjectId,
     pub conflicts: Vec<Conflict>,
+    pub lost: Vec<LostVersion>,
+}
+
+type Changes = BTreeMap<SitePath, Change>;
+
+struct Merge<'a> {
+    objects: &'a mut Draft,
+    sides: Sides,
+    site: Changes,
+    edits: Edits,
+    /// From new path to old, for the files that the chat moved and the site changed.
+    moved: HashMap<SitePath, SitePath>,
+    conflicts: BTreeMap<SitePath, ConflictKind>,
+    lost: Vec<LostVersion>,
 }
 
 pub fn merge_trees(objects: &mut Draft, sides: Sides) -> Result<Merged> {
-    let mut edits = Edits::new();
-    let mut conflicts = Vec::new();
-    for Change { path, old: base, new: chat } in objects.diff(sides.base, sides.chat)? {
-        let Some(chat) = mergeable(base, chat) else { continue };
-        let site = objects.find_file(sides.site, &path)?;
-        let (node, conflict) = merge_path(objects, base, site, chat)?;
-        conflicts.extend(conflict.map(|kind| Conflict { path: path.clone(), kind }));
-        if node != site {
-            edits.insert(path, node);
+    let keyed = |change: Change| (change.path.clone(), change);
+    let mut chat = Changes::new();
+    for change in objects.diff(sides.base, sides.chat)? {
+        // A link must make way for a folder that the chat put in its place.
+        if is_merged(&change) || change.new.is_none() && objects.find(sides.chat, &change.path)?.is_some() {
+            chat.extend([keyed(change)]);
         }
     }
-    let edited = objects.edit(sides.site, &edits)?;
-    conflicts.extend(edited.clashes.into_iter().map(|path| Conflict { path, kind: ConflictKind::AddedInBoth }));
-    conflicts.sort_by(|a, b| a.path.cmp(&b.path));
-    Ok(Merged { tree: edited.tree, conflicts })
+    let site = objects.diff(sides.base, sides.site)?.into_iter().map(keyed).collect();
+    let mut merge = Merge {
+        objects,
+        sides,
+        site,
+        edits: Edits::new(),
+        moved: HashMap::new(),
+        conflicts: BTreeMap::new(),
+        lost: Vec::new(),
+    };
+
+    merge.follow_renames(&mut chat)?;
+    for Change { path, old, new } in chat.into_values() {
+        let on_site = merge.site.get(&path).map_or(old, |change| change.new);
+        merge.file(path, old, on_site, new)?;
+    }
+    merge.refuse_case_clashes()?;
+
+    let mut edited = merge.objects.edit(sides.site, &merge.edits)?;
+    while !edited.clashes.is_empty() {
+        edited.clashes.into_iter().for_each(|path| merge.site_keeps(path));
+        edited = merge.objects.edit(sides.site, &merge.edits)?;
+    }
+    let conflicts = merge.conflicts.into_iter().map(|(path, kind)| Conflict { path, kind }).collect();
+    Ok(Merged { tree: edited.tree, conflicts, lost: merge.lost })
 }
 
-/// The chat's version of a path, unless the change is one that stays in its copy:
-/// anything done to a symbolic link, and a new executable bit on unchanged contents.
-fn mergeable(base: Option<Node>, chat: Option<Node>) -> Option<Option<Node>> {
-    let is_link = |node: Option<Node>| node.is_some_and(|node| node.mode == Mode::Symlink);
-    let same_content = base.zip(chat).is_some_and(|(base, chat)| base.id == chat.id);
+/// What is done to a symbolic link is not merged, nor is a new executable bit on unchanged contents.
+fn is_merged(Change { old, new, .. }: &Change) -> bool {
+    let is_link = |node: &Option<Node>| node.is_some_and(|node| node.mode == Mode::Symlink);
+    let same_content = old.zip(*new).is_some_and(|(old, new)| old.id == new.id);
     // A file written in a link's place is work like any other.
-    let stays = is_link(chat) || if is_link(base) { chat.is_none() } else { same_content };
-    (!stays).then_some(chat)
+    !is_link(new) && if is_link(old) { new.is_some() } else { !same_content }
 }
 
-fn merge_path(
-    objects: &mut Draft,
-    base: Option<Node>,
-    site: Option<Node>,
-    chat: Option<Node>,
-) -> Result<(Option<Node>, Option<ConflictKind>)> {
-    if site == base || site == chat {
-        return Ok((chat, None));
+impl Merge<'_> {
+    /// Settles each file that both sides touched and either moved, and takes it out of `chat`.
+    fn follow_renames(&mut self, chat: &mut Changes) -> Result<()> {
+        let by_chat = renames(self.objects, chat.values(), |path| self.site.contains_key(path))?;
+        let by_site = renames(self.objects, self.site.values(), |path| chat.contains_key(path))?;
+        let moved: std::collections::BTreeSet<&SitePath> = by_chat.keys().chain(by_site.keys()).collect();
+        for from in moved {
+            let (Some(Change { old: base, .. }), true) = (self.site.get(from).cloned(), chat.contains_key(from)) else {
+                continue;
+            };
+            let (chat_to, site_to) = (by_chat.get(from), by_site.get(from));
+            // A move onto a path that the other side has used is left to the rules for single paths.
+            let collides =
+                chat_to.is_some_and(|to| self.site.contains_key(to)) || site_to.is_some_and(|to| chat.contains_key(to));
+            if collides && chat_to != site_to {
+                continue;
+            }
+            let on_site = self.site[site_to.unwrap_or(from)].new;
+            let in_chat = chat[chat_to.unwrap_or(from)].new;
+            [Some(from), chat_to].into_iter().flatten().for_each(|path| drop(chat.remove(path)));
+            match (chat_to, site_to) {
+                (Some(to), None) if on_site.is_none() => {
+                    self.conflict(to.clone(), ConflictKind::DeletedInOther, in_chat)
+                }
+                (None, Some(to)) if in_chat.is_none() => self.conflict(to.clone(), ConflictKind::ChangedInOther, None),
+                (Some(to), None) => {
+                    self.moved.insert(to.clone(), from.clone());
+                    self.edits.extend([(from.clone(), None), (to.clone(), on_site)]);
+                    self.file(to.clone(), base, on_site, in_chat)?;
+                }
+                (_, site_to) => {
+                    self.file(site_to.unwrap_or(from).clone(), base, on_site, in_chat)?;
+                    // Moved to two places: it stays at the site's, with the chat's edits.
+                    if let Some(to) = chat_to.filter(|_| chat_to != site_to) {
+                        self.conflict(to.clone(), ConflictKind::DeletedInOther, in_chat);
+                    }
+                }
+            }
+        }
+        Ok(())
     }
-    let (site, chat) = match (site, chat) {
-        (None, _) => return Ok((None, Some(ConflictKind::DeletedInOther))),
-        (_, None) => return Ok((site, Some(ConflictKind::ChangedInOther))),
-        (Some(site), Some(chat)) => (site, chat),
-    };
-    let mode = if base.is_some_and(|base| base.mode == chat.mode) { site.mode } else { chat.mode };
-    if site.id == chat.id {
-        return Ok((Some(Node { mode, id: chat.id }), None));
+
+    fn file(&mut self, path: SitePath, base: Option<Node>, site: Option<Node>, chat: Option<Node>) -> Result<()> {
+        let (node, conflict) = match (site, chat) {
+            _ if site == base || site == chat => (chat, None),
+            // The lock file is worked out again from the merged `package.json`.
+            _ if self.is_lock_file(&path)? => (site, None),
+            (None, _) => (None, Some(ConflictKind::DeletedInOther)),
+            (_, None) => (site, Some(ConflictKind::ChangedInOther)),
+
+            (Some(site), Some(chat)) => {
+                self.contents(&path, base, site, chat).map(|(node, kind)| (Some(node), kind))?
+            }
+        };
+        if let Some(kind) = conflict {
+            let is_lost = kind.has_winner() || node == site;
+            self.conflict(path.clone(), kind, chat.filter(|_| is_lost));
+        }
+        if node != site {
+            self.edits.insert(path, node);
+        }
+        Ok(())
     }
-    let base_content = base.map(|base| objects.read(base.id)).transpose()?.unwrap_or_default();
-    let merged = match site.mode {
-        Mode::Symlink => FileMerge::Binary,
-        _ => merge_file(&base_content, &objects.read(site.id)?, &objects.read(chat.id)?)?,
-    };
-    let (content, conflict) = match merged {
-        FileMerge::Clean(content) => (content, None),
-        FileMerge::Marked(content) if base.is_none() => (content, Some(ConflictKind::AddedInBoth)),
-        FileMerge::Marked(content) => (content, Some(ConflictKind::SameLines)),
-        FileMerge::Binary => return Ok((Some(site), Some(ConflictKind::BinaryChanged))),
-    };
-    Ok((Some(Node { mode, id: objects.write_blob(content.into())? }), conflict))
+
+    fn contents(
+        &mut self,
+        path: &SitePath,
+        base: Option<Node>,
+        site: Node,
+        chat: Node,
+    ) -> Result<(Node, Option<ConflictKind>)> {
+        let mode = if base.is_some_and(|base| base.mode == chat.mode) { site.mode } else { chat.mode };
+        let base_content = base.map(|base| self.objects.read(base.id)).transpose()?.unwrap_or_default();
+        let merged = match site.mode {
+            Mode::Symlink => FileMerge::Binary,
+            _ => merge_file(path.as_str(), &base_content, &self.objects.read(site.id)?, &self.objects.read(chat.id)?)?,
+        };
+        let (content, conflict) = match merged {
+            FileMerge::Clean(content) => (content, None),
+            FileMerge::Marked(content) if base.is_none() => (content, Some(ConflictKind::AddedInBoth)),
+            FileMerge::Marked(content) => (content, Some(ConflictKind::SameLines)),
+            FileMerge::SiteSettingsKept(content) => (content, Some(ConflictKind::PackageSetting)),
+            FileMerge::Binary => return Ok((site, Some(ConflictKind::BinaryChanged))),
+        };
+        Ok((Node { mode, id: self.objects.write_blob(content.into())? }, conflict))
+    }
+
+    fn is_lock_file(&self, path: &SitePath) -> Result<bool> {
+        let Some(manager) = Manager::of_lock_file(path.as_str()) else { return Ok(false) };
+        Ok(matches!(Project::of(self.objects, self.sides.chat)?, Project::Managed(inputs) if inputs.manager == manager))
+    }
+
+    /// Two names that differ only by case are one file on macOS and Windows. A chat may make such a pair itself.
+    fn refuse_case_clashes(&mut self) -> Result<()> {
+        let with_folders = |path: &SitePath| path.ancestors().chain([path.clone()]).collect::<Vec<_>>();
+        let added =
+            self.site.values().filter(|change| change.old.is_none()).flat_map(|change| with_folders(&change.path));
+        let on_site: HashMap<String, SitePath> = added.map(|path| (path.as_str().to_lowercase(), path)).collect();
+        if on_site.is_empty() {
+            return Ok(());
+        }
+        let written = self.edits.iter().filter(|(_, node)| node.is_some()).flat_map(|(path, _)| with_folders(path));
+        for path in written.collect::<std::collections::BTreeSet<_>>() {
+            let Some(twin) = on_site.get(&path.as_str().to_lowercase()).filter(|twin| twin.name() != path.name())
+            else {
+                continue;
+            };
+            if self.objects.find(self.sides.chat, twin)?.is_none()
+                && self.objects.find(self.sides.site, &path)?.is_none()
+            {
+                self.site_keeps(path);
+            }
+        }
+        Ok(())
+    }
+
+    /// Drops what the chat put at `path` or below it.
+    fn site_keeps(&mut self, path: SitePath) {
+        let (kind, folder) = (ConflictKind::AddedInBoth, format!("{path}/"));
+        let dropped: Vec<_> =
+            self.edits.extract_if(path.clone().., |at, _| *at == path || at.as_str().starts_with(&folder)).collect();
+        for (path, node) in dropped {
+            // A file that cannot arrive must not leave: the site's own edits are in it.
+            if let Some(from) = self.moved.get(&path) {
+                self.edits.remove(from);
+            }
+            self.lost.extend(node.map(|node| LostVersion { path, kind, blob: node.id }));
+        }
+        self.conflicts.insert(path, kind);
+    }
+
+    fn conflict(&mut self, path: SitePath, kind: ConflictKind, lost: Option<Node>) {
+        self.lost.extend(lost.map(|node| LostVersion { path: path.clone(), kind, blob: node.id }));
+        self.conflicts.insert(path, kind);
+    }
 }

@@ -1,6 +1,6 @@
 //! Operations on a site's chats.
 
-use plait_domain::{ChatKey, Conflict, MergeReport, TurnId};
+use plait_domain::{ChatKey, Conflict, ConflictKind, Defect, MergeReport, Mode, ObjectId, SitePath, TurnId};
 
 use crate::{
     Message,
@@ -61,6 +61,24 @@ operation! {
     } -> MessageList
 }
 
+operation! {
+    /// Lists the files that a chat has changed and not yet merged.
+    "list_changes", SitesRead;
+    ListChanges { site_id, #[serde(default = "ChatKey::main")] chat_id: ChatKey } -> ChangeList
+}
+
+operation! {
+    /// Lists a chat's versions of files where the site's version won a conflict: the latest 1,000, newest first.
+    "list_lost_versions", SitesRead;
+    ListLostVersions { site_id, #[serde(default = "ChatKey::main")] chat_id: ChatKey } -> LostVersionList
+}
+
+operation! {
+    /// Reads the bytes of a version that `list_lost_versions` names.
+    "read_lost_version", SitesRead;
+    ReadLostVersion { site_id, version_id: ObjectId } -> VersionContent
+}
+
 wire! {
     pub struct ChatRef {
         pub chat_id: ChatKey,
@@ -83,14 +101,46 @@ wire! {
         pub unmerged: Option<Unmerged>,
     }
 
-    #[derive(Copy, Default)]
-    pub enum Mode {
-        #[default]
-        Build,
+    pub struct ChangeList {
+        pub chat_id: ChatKey,
+        /// The first 500.
+        pub files: Vec<ChangedFile>,
+    }
+
+    pub struct ChangedFile {
+        pub path: SitePath,
+        pub state: FileState,
+        /// The other running chats that have changed it.
+        pub also_edited_in: Vec<ChatKey>,
+    }
+
+    #[derive(Copy)]
+    pub enum FileState {
+        Changed,
+        Deleted,
+        Merged,
+        Conflict,
+    }
+
+    pub struct LostVersionList {
+        pub chat_id: ChatKey,
+        pub versions: Vec<LostVersion>,
+    }
+
+    pub struct LostVersion {
+        pub version_id: ObjectId,
+        pub path: SitePath,
+        pub kind: ConflictKind,
+        pub job_id: TurnId,
+    }
+
+    pub struct VersionContent {
+        pub base64: String,
     }
 
     pub struct Unmerged {
         pub conflicts: Vec<Conflict>,
+        pub problems: Vec<Defect>,
     }
 
     pub struct ChatMerged {

@@ -4,7 +4,7 @@ use plait_domain::{ChatKey, MergeReport, MergeRequestId, ObjectId, SitePath, Tur
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, jobs::Job, operation::wire};
+use crate::{Block, chats::ChangeList, jobs::Job, operation::wire};
 
 /// A durable event: numbered within its site, in commit order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -20,7 +20,7 @@ pub enum Event {
     ChatClosed { chat_id: ChatKey },
     #[serde(rename = "message.accepted")]
     MessageAccepted { chat_id: ChatKey, job_id: TurnId, text: String },
-    /// A job's status, reason for waiting or chat changed.
+    /// A job's status, reason for waiting, merge phase or chat changed.
     #[serde(rename = "turn.updated")]
     TurnUpdated(Job),
     /// A step joined the journal. Its blocks replace any text streamed for that step.
@@ -62,6 +62,12 @@ impl Event {
 pub enum LiveEvent {
     #[serde(rename = "text.delta")]
     TextDelta(TextDelta),
+    /// A chat's changed files, their states, or who else is editing them.
+    #[serde(rename = "changes.updated")]
+    ChangesUpdated(ChangeList),
+    /// The merger has taken up a job that was waiting.
+    #[serde(rename = "merge.started")]
+    MergeStarted { chat_id: ChatKey, job_id: TurnId },
     /// The events after the client's cursor are no longer kept. It should read the site's state again;
     /// the stream goes on after `lastEventId`.
     #[serde(rename = "stream.reset")]

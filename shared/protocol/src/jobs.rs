@@ -1,11 +1,8 @@
 //! Operations on jobs. A job is one message and the turn that answers it.
 
-use plait_domain::{ChatKey, JobStatus, MergeReport, TurnId, Usage, WaitReason};
+use plait_domain::{ChatKey, JobStatus, MergePhase, MergeReport, Mode, TurnId, Usage, WaitReason};
 
-use crate::{
-    chats::Mode,
-    operation::{operation, wire},
-};
+use crate::operation::{operation, wire};
 
 operation! {
     /// Adds a message to a chat's queue. It is stored before this answers, and starts when it can.
@@ -15,6 +12,7 @@ operation! {
         #[serde(default = "ChatKey::main")]
         chat_id: ChatKey,
         text: String,
+        /// Becomes the chat's mode, which is the default.
         mode: Option<Mode>,
         /// Sending again with the same key on the same site returns the first job.
         idempotency_key: Option<String>,
@@ -51,13 +49,25 @@ operation! {
     MoveQueuedMessage { site_id, job_id: TurnId, to_chat_id: ChatKey } -> MessageMoved
 }
 
+operation! {
+    /// Takes back what a job merged, and keeps what landed since. If that conflicts, nothing changes.
+    "undo_turn", SitesWrite;
+    UndoTurn { site_id, job_id: TurnId } -> TurnUndone
+}
+
 wire! {
+    pub struct TurnUndone {
+        pub merge: MergeReport,
+    }
+
     pub struct Job {
         pub job_id: TurnId,
         pub chat_id: ChatKey,
         pub status: JobStatus,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub wait_reason: Option<WaitReason>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub merge_phase: Option<MergePhase>,
         /// Present once the job has ended.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub merge: Option<MergeReport>,

@@ -32,7 +32,7 @@ pub enum Refusal {
     SiteQueueFull,
     #[error("One person can have {} messages waiting on a site.", limits::WAITING_PER_MEMBER)]
     MemberQueueFull,
-    #[error("The merge is stored and will run, but no merger took it within a minute.")]
+    #[error("The merge is stored and will run, but did not end within a minute.")]
     MergePending,
     #[error("A service that Plait needs did not answer. Try again.")]
     Unavailable,

@@ -1,6 +1,6 @@
 //! A chat as people read it.
 
-use plait_domain::{Conflict, Usage};
+use plait_domain::{Conflict, Defect, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -32,9 +32,10 @@ pub enum Block {
         output: String,
         failed: bool,
     },
-    /// Conflicts that went back to the agent.
+    /// A merge that went back to the agent.
     Conflicts {
         conflicts: Vec<Conflict>,
+        problems: Vec<Defect>,
     },
     /// What one model response used.
     Tokens {

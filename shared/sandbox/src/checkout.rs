@@ -9,7 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use plait_domain::{ChatId, ObjectId, SitePath};
+use plait_domain::{ObjectId, SitePath, TurnId};
 use plait_repo::{Draft, EMPTY_TREE, Mode, Node};
 
 use crate::folder::{About, Folder, remove_folder};
@@ -24,9 +24,11 @@ pub(crate) struct Checkout {
     container: PathBuf,
     pub owner: Option<u32>,
     pub tree: ObjectId,
-    pub last_chat: Option<ChatId>,
+    pub last_user: Option<TurnId>,
     /// What is on disk for each of the tree's files.
     pub index: BTreeMap<SitePath, Tracked>,
+    /// Each folder as it was read back, by its path from the container.
+    pub folders: Vec<(String, About)>,
     /// What a command left that is in no tree: a name, and the folder that holds it.
     pub scratch: Vec<(Option<SitePath>, CString)>,
     /// The file system's clock before the last command. A file changed in that same tick may have changed
@@ -53,8 +55,9 @@ impl Checkout {
             container,
             owner,
             tree: EMPTY_TREE,
-            last_chat: None,
+            last_user: None,
             index: BTreeMap::new(),
+            folders: Vec::new(),
             scratch: Vec::new(),
             indexed_at: (0, 0),
             disk_use: 0,
@@ -72,9 +75,23 @@ impl Checkout {
         Folder::open(&self.container)
     }
 
-    pub fn move_to(&mut self, objects: &Draft, tree: ObjectId, chat: ChatId) -> Result<()> {
+    /// Files that a cache cleaner took would otherwise be read back as the next command's deletions.
+    /// Removing a file changes its folder, so the folders alone tell.
+    pub fn is_undisturbed(&self) -> bool {
+        let unchanged = |container: Folder| {
+            self.folders.iter().all(|(path, was)| container.about(path).is_ok_and(|now| now == *was))
+        };
+        self.container().is_ok_and(unchanged)
+    }
+
+    /// A real folder, in place of any link that an earlier command left there.
+    pub fn make_mount_point(&self, name: &str) -> Result<()> {
+        self.make_folders(&self.container()?, name).map(drop)
+    }
+
+    pub fn move_to(&mut self, objects: &Draft, tree: ObjectId, user: TurnId) -> Result<()> {
         let container = self.container()?;
-        if self.last_chat.replace(chat) != Some(chat) {
+        if self.last_user.replace(user) != Some(user) {
             for (folder, name) in std::mem::take(&mut self.scratch) {
                 enter(&container, folder.as_ref())?.remove(&name)?;
                 remove_empty_folders(&container, folder)?;

@@ -25,6 +25,8 @@ pub(crate) struct Folder(OwnedFd);
 pub(crate) struct About {
     pub kind: FileType,
     pub executable: bool,
+    /// Just as a checkout would write it: with one name, and the usual permissions.
+    pub is_plain: bool,
     pub size: u64,
     pub inode: u64,
     pub changed_at: (i64, u32),
@@ -35,6 +37,7 @@ impl About {
         Self {
             kind: FileType::from_raw_mode(stat.st_mode),
             executable: stat.st_mode & 0o100 != 0,
+            is_plain: stat.st_nlink == 1 && matches!(stat.st_mode & 0o7777, 0o644 | 0o755 | 0o777),
             size: stat.st_size.unsigned_abs(),
             inode: stat.st_ino,
             changed_at: (stat.st_ctime, stat.st_ctime_nsec as u32),
@@ -85,6 +88,10 @@ impl Folder {
             }
         }
         Ok(names)
+    }
+
+    pub fn about_itself(&self) -> io::Result<About> {
+        Ok(About::of(&fs::fstat(&self.0)?))
     }
 
     pub fn about(&self, name: impl Arg) -> io::Result<About> {

@@ -71,8 +71,13 @@ impl Host {
                 _ => {}
             }
         }
-        if let Some((from, to)) = separate_node(user.is_some()) {
-            toolchain.extend(["--ro-bind".into(), from.into(), to.into()]);
+        if let Some(node) = separate_node(user.is_some()) {
+            let npm = node.with_file_name("../lib/node_modules/npm");
+            toolchain.extend(["--ro-bind".into(), node.into(), "/opt/node/bin/node".into()]);
+            if npm.exists() {
+                toolchain.extend(["--ro-bind".into(), npm.into(), "/opt/node/npm".into()]);
+                toolchain.extend(["--symlink", "/opt/node/npm/bin/npm-cli.js", "/opt/node/bin/npm"].map(Into::into));
+            }
         }
         Ok(Self { launcher, toolchain, user })
     }
@@ -87,16 +92,16 @@ fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
 }
 
-/// Node from a version manager lies outside the system's folders. Only the program itself is shown,
+/// Node from a version manager lies outside the system's folders. Only it and its npm are shown,
 /// since its folder may be someone's `~/bin`.
-fn separate_node(as_other_user: bool) -> Option<(PathBuf, &'static str)> {
+fn separate_node(as_other_user: bool) -> Option<PathBuf> {
     let node = find_program("node")?.canonicalize().ok().filter(|node| !is_visible_to_commands(node))?;
     let open_to_all = |path: &Path| path.metadata().is_ok_and(|about| about.permissions().mode() & 0o001 != 0);
     if as_other_user && !node.ancestors().all(open_to_all) {
         tracing::warn!("commands cannot use {}: its folder is closed to other users", node.display());
         return None;
     }
-    Some((node, "/opt/node/bin/node"))
+    Some(node)
 }
 
 /// Adds the usual remedy to bubblewrap's complaint.

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, path::PathBuf};
 
 use anyhow::Result;
 use parking_lot::Mutex;
-use plait_domain::{ChatId, SiteId};
+use plait_domain::{SiteId, TurnId};
 
 use crate::checkout::Checkout;
 
@@ -29,14 +29,14 @@ impl Pool {
     }
 
     /// The chat's own last checkout, else the site's longest idle one, else a new one.
-    pub fn take(&self, site: SiteId, chat: ChatId) -> Result<Checkout> {
+    pub fn take(&self, site: SiteId, owner: TurnId) -> Result<Checkout> {
         let found = {
             let mut idle = self.idle.lock();
-            let own = idle.iter().position(|(_, checkout)| checkout.last_chat == Some(chat));
+            let own = idle.iter().position(|(_, checkout)| checkout.last_user == Some(owner));
             own.or_else(|| idle.iter().position(|(of, _)| *of == site)).and_then(|place| idle.remove(place))
         };
         match found {
-            Some((_, checkout)) if checkout.path().exists() => Ok(checkout),
+            Some((_, checkout)) if checkout.is_undisturbed() => Ok(checkout),
             _ => self.create(),
         }
     }

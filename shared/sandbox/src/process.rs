@@ -1,6 +1,10 @@
 //! One command under bubblewrap, from its start until every process of it is gone.
 
-use std::{os::fd::OwnedFd, path::Path, process::Stdio};
+use std::{
+    os::fd::OwnedFd,
+    path::{Path, PathBuf},
+    process::Stdio,
+};
 
 use anyhow::{Context, Result, bail};
 use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
@@ -17,22 +21,16 @@ use crate::{
     watchdog::{self, Limits},
 };
 
-const ENVIRONMENT: [(&str, &str); 7] = [
-    ("PATH", "/opt/node/bin:/usr/local/bin:/usr/bin:/bin"),
-    ("HOME", "/tmp"),
-    ("LANG", "C.UTF-8"),
-    ("TERM", "dumb"),
-    ("CI", "1"),
-    ("NO_COLOR", "1"),
-    ("USER", "site"),
-];
+const PATH: &str = "/opt/node/bin:/usr/local/bin:/usr/bin:/bin";
+const ENVIRONMENT: [(&str, &str); 6] =
+    [("HOME", "/tmp"), ("LANG", "C.UTF-8"), ("TERM", "dumb"), ("CI", "1"), ("NO_COLOR", "1"), ("USER", "site")];
 
 /// The namespace's first process. When it exits, the kernel ends every other process in the namespace before
 /// reporting that exit, so nothing can still be writing when the files are read back.
 /// It also closes whatever descriptors Plait inherited, which bubblewrap would pass on.
 const FIRST_PROCESS: &str = r#"exec </dev/null 2>&1
 for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}<&-; done
-bash -c "$0"; exit"#;
+"$@" bash -c "$0"; exit"#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -42,17 +40,36 @@ pub enum Exit {
     OverLimit(&'static str),
 }
 
+/// What a command gets beyond its folder and the toolchain.
+#[derive(Default)]
+pub struct Extras {
+    /// Shown read-only as the site's `node_modules`.
+    pub node_modules: Option<PathBuf>,
+    /// Host folders, and where they appear.
+    pub read_only: Vec<(PathBuf, &'static str)>,
+    pub environment: Vec<(&'static str, String)>,
+    /// Passed as `npm_config_NAME`, which npm and pnpm both read.
+    pub npm_settings: Vec<(&'static str, String)>,
+    pub first_on_path: Option<&'static str>,
+    /// A program that starts the command.
+    pub launcher: &'static [&'static str],
+}
+
+pub(crate) struct Invocation<'a> {
+    /// Appears as `/site`.
+    pub folder: &'a Path,
+    /// Counts towards the disk limit.
+    pub measured: &'a Path,
+    pub script: &'a str,
+    pub extras: &'a Extras,
+    pub limits: Limits,
+}
+
 /// Call from an async thread: `--die-with-parent` follows the thread, and those of the blocking pool retire.
-pub(crate) async fn run(
-    host: &Host,
-    checkout: &Path,
-    script: &str,
-    limits: Limits,
-    stop: &CancellationToken,
-) -> Result<(String, Exit)> {
+pub(crate) async fn run(host: &Host, invocation: &Invocation<'_>, stop: &CancellationToken) -> Result<(String, Exit)> {
+    let Invocation { measured, limits, .. } = *invocation;
     let (info, info_writer) = std::io::pipe()?;
-    let mut child =
-        command(host, checkout, script, limits).stdin(info_writer).spawn().context("starting bubblewrap")?;
+    let mut child = command(host, invocation).stdin(info_writer).spawn().context("starting bubblewrap")?;
     let mut stdout = child.stdout.take().context("no pipe for the output")?;
     let mut stderr = child.stderr.take().context("no pipe for errors")?;
     let first = first_process(info.into()).await?;
@@ -60,7 +77,7 @@ pub(crate) async fn run(
     let mut output = Output::default();
     let watching = async {
         match &first {
-            Some((pid, _)) => watchdog::until_over_limit(*pid, checkout, limits).await,
+            Some((pid, _)) => watchdog::until_over_limit(*pid, measured, limits).await,
             None => std::future::pending().await,
         }
     };
@@ -97,20 +114,30 @@ pub(crate) async fn run(
     Ok((output.into_text(), exit))
 }
 
-fn command(host: &Host, checkout: &Path, script: &str, limits: Limits) -> Command {
+fn command(host: &Host, Invocation { folder, script, extras, limits, .. }: &Invocation) -> Command {
     let mut command = Command::new(&host.launcher[0]);
     command.args(&host.launcher[1..]).env_clear().envs(ENVIRONMENT).current_dir("/");
+    command.env("PATH", extras.first_on_path.map_or(PATH.to_owned(), |first| format!("{first}:{PATH}")));
+    command.envs(extras.environment.iter().cloned());
+    command.envs(extras.npm_settings.iter().map(|(name, value)| (format!("npm_config_{name}"), value)));
     command.args(["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "site"]);
     // Standard input carries the report, because passing any other descriptor makes spawning copy this process.
     command.args(["--die-with-parent", "--new-session", "--as-pid-1", "--info-fd", "0"]).args(&host.toolchain);
     let scratch = limits.scratch_bytes.to_string();
     command.args(["--proc", "/proc", "--dev", "/dev"]);
     command.args(["--size", &scratch, "--tmpfs", "/tmp", "--size", &scratch, "--tmpfs", "/dev/shm"]);
-    command.arg("--bind").arg(checkout).args(["/site", "--chdir", "/site"]);
+    command.arg("--bind").arg(folder).args(["/site", "--chdir", "/site"]);
+    let packages = extras.node_modules.iter().map(|from| (from, "/site/node_modules"));
+    for (from, to) in packages.chain(extras.read_only.iter().map(|(from, to)| (from, *to))) {
+        command.arg("--ro-bind").arg(from).arg(to);
+    }
     command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--", "prlimit"]);
     // An address-space limit would break Node, so the data segment is limited instead.
     command.arg(format!("--data={}", limits.memory_bytes)).arg(format!("--fsize={}", limits.disk_bytes));
-    command.arg(format!("--nproc={}", limits.processes)).args(["--core=0", "bash", "-c", FIRST_PROCESS, script]);
+    command
+        .arg(format!("--nproc={}", limits.processes))
+        .args(["--core=0", "bash", "-c", FIRST_PROCESS, script])
+        .args(extras.launcher);
     // Its own group keeps a terminal's Ctrl-C, meant for Plait, from looking like the command's exit.
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
     command

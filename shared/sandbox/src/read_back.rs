@@ -37,6 +37,7 @@ struct Walk<'a> {
     /// The rules of each folder from the root down that has any.
     ignore_rules: Vec<Gitignore>,
     found: Vec<(SitePath, Tracked)>,
+    folders: Vec<(String, About)>,
     edits: Edits,
     new_bytes: u64,
     scratch: Vec<(Option<SitePath>, CString)>,
@@ -55,6 +56,7 @@ impl Checkout {
             owner: self.owner,
             ignore_rules: Vec::new(),
             found: Vec::with_capacity(self.index.len()),
+            folders: Vec::new(),
             edits: Edits::new(),
             new_bytes: 0,
             scratch: Vec::new(),
@@ -65,13 +67,14 @@ impl Checkout {
         walk.folder(&self.container()?.force_open(SITE)?, None, false)?;
         // Files missing because someone is emptying the cache folder must not pass for the command's deletions.
         ensure!(self.container()?.about(CLOCK).is_ok() && self.path().exists(), "the checkout was deleted");
-        let Walk { found, mut edits, scratch, left_out, disk_use, .. } = walk;
+        let Walk { found, folders, mut edits, scratch, left_out, disk_use, .. } = walk;
 
         let index: BTreeMap<_, _> = found.into_iter().collect();
         edits.extend(self.index.keys().filter(|path| !index.contains_key(*path)).map(|path| (path.clone(), None)));
         let edited = objects.edit(self.tree, &edits)?;
         ensure!(edited.clashes.is_empty(), "{} is both a file and a folder", edited.clashes[0]);
         (self.tree, self.index, self.scratch, self.disk_use) = (edited.tree, index, scratch, disk_use);
+        self.folders = folders;
         Ok((self.tree, left_out))
     }
 }
@@ -98,7 +101,10 @@ impl Walk<'_> {
                 && (ignored || ALWAYS_IGNORED.contains(&name.as_c_str()) || self.is_ignored(&shown(), is_folder));
 
             let refusal = match child {
-                _ if ignored && !tracked => None,
+                // Said once, since a file moved here is otherwise lost unnoticed.
+                _ if ignored && !tracked => {
+                    (name != c"node_modules").then(|| "it is ignored, as by .gitignore".to_owned())
+                }
                 Err(reason) => Some(reason),
                 Ok(child) if is_folder => {
                     let kept = self.found.len() + self.scratch.len();
@@ -131,6 +137,7 @@ impl Walk<'_> {
             self.scratch.push((path.cloned(), name));
         }
         self.ignore_rules.truncate(outer_rules);
+        self.folders.push((path.map_or(SITE.to_owned(), |path| format!("{SITE}/{path}")), folder.about_itself()?));
         Ok(())
     }
 
@@ -152,6 +159,10 @@ impl Walk<'_> {
             self.new_bytes += about.size;
             self.objects.write_blob(content.into())?;
             self.edits.insert(path.clone(), Some(node));
+        }
+        // No tree records a hard link or other permissions, so the next chat here must not meet them.
+        if !about.is_plain {
+            return self.restore(folder, path, node);
         }
         self.found.push((path, Tracked { node, about }));
         Ok(())

@@ -48,10 +48,7 @@ pub(crate) async fn until_over_limit(first_process: Pid, checkout: &Path, limits
         loop {
             sleep(pause).await;
             let (started, checkout) = (Instant::now(), checkout.to_owned());
-            let measuring = spawn_blocking(move || {
-                let on_disk = Folder::open(&checkout).map_or(0, |root| disk_use(&root, 0));
-                (memory_use(first_process), on_disk)
-            });
+            let measuring = spawn_blocking(move || (memory_use(first_process), size_of_folder(&checkout)));
             match measuring.await.unwrap_or_default() {
                 (memory, _) if memory > limits.memory_bytes => return "memory",
                 (_, disk) if disk > limits.disk_bytes => return "disk",
@@ -76,6 +73,10 @@ fn memory_use(process: Pid) -> u64 {
         }
     }
     pages * rustix::param::page_size() as u64
+}
+
+pub fn size_of_folder(path: &Path) -> u64 {
+    Folder::open(path).map_or(0, |root| disk_use(&root, 0))
 }
 
 /// Folders nested too deeply to measure count as over any limit.

@@ -17,6 +17,7 @@ const LAST_EVENT_PERIOD: Duration = Duration::from_secs(1);
 pub enum News {
     Event(Logged),
     Text(Arc<TextPiece>),
+    Live(Arc<str>),
     /// The events after the cursor are gone, and the feed goes on after this one.
     Reset(i64),
     /// Postgres was read, and had nothing new.
@@ -72,6 +73,7 @@ impl Feed {
             }
             match self.notices.recv().await {
                 Ok(Notice::Text(piece)) => return News::Text(piece),
+                Ok(Notice::Live(json)) => return News::Live(json),
                 Ok(Notice::LastEvent(number)) => self.is_behind = number > self.cursor,
                 Ok(Notice::Events(events)) => {
                     for event in events.iter() {
@@ -96,7 +98,7 @@ impl Feed {
                         return Some(found);
                     }
                 }
-                News::Text(_) | News::CaughtUp => {}
+                News::Text(_) | News::Live(_) | News::CaughtUp => {}
                 News::Reset(_) => return None,
             }
         }

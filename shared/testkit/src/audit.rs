@@ -39,7 +39,7 @@ impl Site {
         assert_eq!(readable(&self.exported().await), readable(&self.expected.lock()), "the site's files are wrong");
 
         let unsettled = "SELECT (SELECT count(*) FROM turns WHERE site_id = $1 AND state <> 'ended')
-                             + (SELECT count(*) FROM merge_requests WHERE site_id = $1 AND retry_at IS NOT NULL)";
+                             + (SELECT count(*) FROM merge_requests WHERE site_id = $1 )";
         let sql = connect(&cluster.database_url()).await;
         assert_eq!(sql.query_one(unsettled, &[&self.id]).await.unwrap().get::<_, i64>(0), 0);
         eventually("no slot is held", async || cluster.slots(self.id).await.is_empty().then_some(())).await;

@@ -91,7 +91,16 @@ impl Model {
 impl State {
     fn reply(&mut self, request: &Conversation) -> Reply {
         self.requests.push(request.clone());
-        let number = |text: &str| text.rsplit_once("[script ")?.1.split_once(']')?.0.parse::<usize>().ok();
+        let number = |text: &str| {
+            text.split("The other chat was asked")
+                .next()?
+                .rsplit_once("[script ")?
+                .1
+                .split_once(']')?
+                .0
+                .parse::<usize>()
+                .ok()
+        };
         let Some((number, response)) = request.latest(number) else { return demo::reply(request) };
         let script = &self.scripts[number];
         if let Some(resolution) = demo::keep_both_sides(request).filter(|_| !script.leaves_conflicts) {

@@ -18,14 +18,20 @@ pub struct Process {
 }
 
 impl Process {
-    /// The process gets `PATH` and `settings`, and nothing else of the test's environment.
+    /// Of the test's environment, the process gets only what finds programs and the npm registry.
     pub fn spawn(binary: &str, arguments: &[&str], settings: &[(String, String)]) -> Self {
         let output = NamedTempFile::new().unwrap();
         let log = File::options().append(true).open(output.path()).unwrap();
         // It must not outlive an aborted test run.
         let mut command = Command::new("setpriv");
         command.args(["--pdeathsig", "TERM", binary]).args(arguments);
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).envs(settings.iter().cloned());
+        let is_passed_on = |name: &str| {
+            ["PATH", "HOME", "NODE_EXTRA_CA_CERTS"].contains(&name) || name.to_lowercase() == "npm_config_registry"
+        };
+        command
+            .env_clear()
+            .envs(std::env::vars().filter(|(name, _)| is_passed_on(name)))
+            .envs(settings.iter().cloned());
         let child = command.stdin(Stdio::null()).stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap();
         Self { child, name: arguments.join(" "), output }
     }

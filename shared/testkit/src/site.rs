@@ -84,7 +84,7 @@ impl Site {
         self.deliver(self.prepare(chat, script)).await
     }
 
-    fn prepare(&self, chat: &ChatKey, script: Script) -> Prepared {
+    pub fn prepare(&self, chat: &ChatKey, script: Script) -> Prepared {
         let text = self.model.message_for(script);
         Prepared {
             message: SendMessage { idempotency_key: Some(text.clone()), ..self.message(chat, &text) },

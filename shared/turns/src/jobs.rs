@@ -20,7 +20,7 @@ use crate::{
 };
 
 pub async fn send_message(db: &Db, actor: Actor, input: SendMessage) -> Result<Job> {
-    let SendMessage { chat_id, text, idempotency_key, .. } = input;
+    let SendMessage { chat_id, text, mode, idempotency_key, .. } = input;
     check_text("text", &text, limits::MESSAGE_CHARS)?;
     idempotency_key.iter().try_for_each(|key| check_text("idempotencyKey", key, limits::IDEMPOTENCY_KEY_CHARS))?;
 
@@ -36,7 +36,11 @@ pub async fn send_message(db: &Db, actor: Actor, input: SendMessage) -> Result<J
         }
     }
     chats::open_for_message(&mut tx, &chat).await?;
-    let turn = Turn::waiting(chat.id, chat_id.clone(), actor.member, spans::trace_parent());
+    let mode = mode.unwrap_or(chat.mode);
+    if mode != chat.mode {
+        tx.write("UPDATE chats SET mode = $2 WHERE id = $1", params![chat.id, mode]);
+    }
+    let turn = Turn::waiting(chat.id, chat_id.clone(), actor.member, mode, spans::trace_parent());
     let id = turn.id;
     // A message that starts at once never waits, so full queues do not hold it back.
     if queues.is_running(chat.id) || queues.holders().count() >= limits::RUNNING_CHATS_PER_SITE || queues.is_stalled() {
@@ -117,7 +121,7 @@ pub async fn running_claims(db: &Db, site: SiteId) -> Result<Vec<(TurnId, i32)>>
 }
 
 /// With the site's last event as of the same moment.
-async fn read_job(db: &Db, site: SiteId, job: TurnId, chat: Option<&ChatKey>) -> Result<(Job, i64)> {
+pub async fn read_job(db: &Db, site: SiteId, job: TurnId, chat: Option<&ChatKey>) -> Result<(Job, i64)> {
     let sql = concat!(
         "SELECT ",
         turn_columns!(),

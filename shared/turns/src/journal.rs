@@ -3,10 +3,10 @@
 use anyhow::Result;
 use plait_agent::{Exchange, Step};
 use plait_db::{Db, Json, SiteTx, params};
-use plait_domain::{ChatId, SiteCopy};
+use plait_domain::{ChatId, FileChange, MergePhase, MergeReport, SiteCopy};
 use plait_protocol::Event;
 
-use crate::{Claim, Queues, Turn, turn::ONE_TURN};
+use crate::{Claim, Queues, Turn, lost_versions};
 
 /// The claim has passed to another worker, or the turn has moved on; nothing was written.
 #[derive(Debug, thiserror::Error)]
@@ -15,13 +15,17 @@ pub struct Fenced;
 
 /// Every turn of the chat that has started, oldest first, so the running one is last.
 pub async fn history(db: &Db, chat: ChatId) -> Result<Vec<Exchange>> {
-    let sql = "SELECT CASE WHEN coalesce(s.number, 0) = 0 THEN t.text END, s.body
+    let sql = "SELECT CASE WHEN coalesce(s.number, 0) = 0 THEN t.text END, s.body, t.id
                FROM turns t LEFT JOIN steps s ON s.turn_id = t.id
                WHERE t.chat_id = $1 AND t.epoch > 0 AND t.text IS NOT NULL
                ORDER BY t.position, s.number";
     let mut exchanges: Vec<Exchange> = Vec::new();
     for row in db.query(sql, &[&chat]).await? {
-        exchanges.extend(row.get::<_, Option<String>>(0).map(|text| Exchange { text, steps: Vec::new() }));
+        exchanges.extend(row.get::<_, Option<String>>(0).map(|text| Exchange {
+            id: row.get(2),
+            text,
+            steps: Vec::new(),
+        }));
         if let (Some(exchange), Some(Json(step))) = (exchanges.last_mut(), row.try_get(1)?) {
             exchange.steps.push(step);
         }
@@ -30,20 +34,22 @@ pub async fn history(db: &Db, chat: ChatId) -> Result<Vec<Exchange>> {
 }
 
 impl Claim {
-    /// Locks the site, and checks that the turn is still this claim's.
-    pub async fn lock(&self, db: &Db) -> Result<(SiteTx, Turn)> {
-        let (tx, [rows]) = db.lock_site_reading(self.site, [(ONE_TURN, &[&self.site, &self.turn])]).await?;
-        Ok((tx, rows.first().map(Turn::from_row).filter(|turn| self.holds(turn)).ok_or(Fenced)?))
-    }
-
     /// This claim's turn among `queues`.
     pub fn turn_in<'a>(&self, queues: &'a mut Queues) -> Result<&'a mut Turn, Fenced> {
         queues.get(self.turn).filter(|turn| self.holds(turn)).ok_or(Fenced)
     }
 }
 
-/// Writes steps, with their usage and the copy as they left it. The caller stores `turn`.
-pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, steps: &[Step], copy: SiteCopy) -> Result<()> {
+/// Steps, and the copy as they left it.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    pub steps: &'a [Step],
+    pub copy: SiteCopy,
+    pub changes: &'a [FileChange],
+}
+
+/// The caller stores `turn`, which takes the steps' usage.
+pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, changes }: Entry) -> Result<()> {
     if steps.is_empty() {
         return Ok(());
     }
@@ -54,18 +60,25 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, steps: &[Step], copy: Site
              INSERT INTO steps (turn_id, number, body)
              SELECT $1, $2::integer + place - 1, body::json FROM unnest($3::text[]) WITH ORDINALITY AS s (body, place)
          )
-         UPDATE chats SET copy_base = $5, copy_tree = $6, unmerged = NULL, told_commit = coalesce($7, told_commit)
+         UPDATE chats SET copy_base = $5, copy_tree = $6, changes = $8, unmerged = NULL,
+             told_commit = coalesce($7, told_commit)
          WHERE id = $4",
-        params![turn.id, turn.step_count, bodies, turn.chat, copy.base, copy.tree, told],
+        params![turn.id, turn.step_count, bodies, turn.chat, copy.base, copy.tree, told, Json(changes.to_vec())],
     );
     for step in steps {
         let blocks = step.blocks();
         if !blocks.is_empty() {
             tx.emit(Event::TurnStep { chat_id: turn.chat_key.clone(), job_id: turn.id, step: turn.step_count, blocks });
         }
+        if let Step::Conflicts { conflicts, defects, lost, .. } = step {
+            lost_versions::keep(tx, turn, lost);
+            turn.phase = Some(if conflicts.is_empty() { MergePhase::Fixing } else { MergePhase::Resolving });
+            turn.dropped_work = !lost.is_empty() || conflicts.iter().any(|conflict| conflict.kind.has_winner());
+            turn.merge = Some(MergeReport::unmerged(conflicts.clone(), defects.clone()).after(turn.merge.as_ref()));
+        }
         turn.usage += step.usage();
         turn.step_count += 1;
     }
-    (turn.copy, turn.lost_claims) = (Some(copy), 0);
+    (turn.copy, turn.changes, turn.lost_claims) = (Some(copy), changes.to_vec(), 0);
     Ok(())
 }

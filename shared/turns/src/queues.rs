@@ -10,7 +10,10 @@ use plait_domain::{
 };
 use plait_protocol::{Event, jobs::Job};
 
-use crate::turn::{Turn, turn_columns};
+use crate::{
+    changes,
+    turn::{Turn, turn_columns},
+};
 
 const UNENDED_TURNS: &str = concat!(
     "SELECT ",
@@ -92,6 +95,11 @@ impl Queues {
     /// Starts what may start, writes each turn that changed, and queues its events and messages.
     pub async fn store(mut self, tx: &mut SiteTx) -> Vec<Job> {
         self.admit(tx).await;
+        let stored = self
+            .entries
+            .iter()
+            .filter_map(|(_, stored)| if let Stored::As(turn) = stored { Some(&**turn) } else { None });
+        changes::announce(tx, &stored.collect::<Vec<_>>(), &self.iter().collect::<Vec<_>>());
         // A slot must be given up before another row takes it.
         self.entries.sort_by_key(|(turn, _)| turn.state != TurnState::Ended);
         let mut jobs = Vec::with_capacity(self.entries.len());
@@ -155,7 +163,7 @@ fn announce(tx: &mut SiteTx, before: Option<&Turn>, turn: &Turn, job: &Job) {
     if turn.slot.is_none() && before.is_some_and(|before| before.slot.is_some()) {
         tx.after_commit(move |live| live.release_slot(site, id));
     }
-    let shown = |job: &Job| (job.status, job.wait_reason, job.chat_id.clone());
+    let shown = |job: &Job| (job.status, job.wait_reason, job.merge_phase, job.chat_id.clone());
     if turn.state == TurnState::Ended {
         tx.emit(Event::TurnEnded(job.clone()));
     } else if before.is_none_or(|before| shown(&before.job()) != shown(job)) {

@@ -2,8 +2,8 @@
 
 use plait_db::{Json, Row, SiteTx, params};
 use plait_domain::{
-    ChatId, ChatKey, JobStatus, MemberId, MergeReport, ObjectId, Outcome, SiteCopy, TurnId, TurnState, Usage,
-    WaitReason,
+    ChatId, ChatKey, FileChange, JobStatus, MemberId, MergePhase, MergeReport, MergeState, Mode, ObjectId, Outcome,
+    SiteCopy, TurnId, TurnState, Usage, WaitReason,
 };
 use plait_protocol::jobs::Job;
 
@@ -18,7 +18,8 @@ macro_rules! turn_columns {
         "t.id, t.chat_id, c.key, t.member_id, t.trace_parent, t.state, t.wait_reason, t.slot, t.epoch,
          coalesce(t.lease_until < clock_timestamp(), false), t.lost_claims, t.stop_requested, t.step_count,
          t.conflict_rounds, t.outcome, t.error, t.merge, t.input_tokens, t.cache_read_tokens, t.cache_write_tokens,
-         t.output_tokens, t.usage_estimated, c.copy_base, c.copy_tree, c.told_commit"
+         t.output_tokens, t.usage_estimated, c.copy_base, c.copy_tree, c.told_commit, t.mode,
+         t.merge_phase, t.dropped_work, c.title, CASE WHEN t.slot IS NOT NULL THEN c.changes END"
     };
 }
 pub(crate) use turn_columns;
@@ -49,15 +50,29 @@ pub struct Turn {
     pub conflict_rounds: i32,
     pub outcome: Option<Outcome>,
     pub(crate) error: Option<String>,
-    pub(crate) merge: Option<MergeReport>,
+    /// Until the turn ends, the report of its latest round.
+    pub merge: Option<MergeReport>,
     pub(crate) usage: Usage,
     /// The chat's copy when the row was read.
     pub copy: Option<SiteCopy>,
     pub told_commit: Option<ObjectId>,
+    pub mode: Mode,
+    pub phase: Option<MergePhase>,
+    /// The open round put the site's version in place of some of the chat's work, and left no marker to show it.
+    pub dropped_work: bool,
+    pub(crate) chat_title: Option<String>,
+    /// The chat's changed files, while this turn holds a slot.
+    pub(crate) changes: Vec<FileChange>,
 }
 
 impl Turn {
-    pub(crate) fn waiting(chat: ChatId, chat_key: ChatKey, member: MemberId, trace_parent: Option<String>) -> Self {
+    pub(crate) fn waiting(
+        chat: ChatId,
+        chat_key: ChatKey,
+        member: MemberId,
+        mode: Mode,
+        trace_parent: Option<String>,
+    ) -> Self {
         Self {
             id: TurnId::generate(),
             chat,
@@ -79,6 +94,11 @@ impl Turn {
             usage: Usage::default(),
             copy: None,
             told_commit: None,
+            mode,
+            phase: None,
+            dropped_work: false,
+            chat_title: None,
+            changes: Vec::new(),
         }
     }
 
@@ -110,6 +130,11 @@ impl Turn {
             },
             copy: crate::chats::copy_at(row, 22),
             told_commit: row.get(24),
+            mode: row.get(25),
+            phase: row.get(26),
+            dropped_work: row.get(27),
+            chat_title: row.get(28),
+            changes: row.get::<_, Option<Json<_>>>(29).map(|json| json.0).unwrap_or_default(),
         }
     }
 
@@ -120,7 +145,8 @@ impl Turn {
             chat_id: self.chat_key.clone(),
             status,
             wait_reason: (status == JobStatus::Queued).then(|| self.wait_reason.unwrap_or(WaitReason::Starting)),
-            merge: self.merge.clone(),
+            merge_phase: self.phase,
+            merge: self.merge.clone().filter(|_| status.has_ended()),
             error: self.error.clone().filter(|_| status.has_ended()),
             usage: self.usage,
         }
@@ -129,6 +155,7 @@ impl Turn {
     /// The agent's work is over; the turn keeps its slot until the merge is settled.
     pub fn begin_merging(&mut self, outcome: Outcome, error: Option<String>) {
         (self.state, self.outcome, self.error) = (TurnState::Merging, Some(outcome), error);
+        (self.phase, self.dropped_work) = (Some(MergePhase::Waiting), false);
     }
 
     /// The merge met conflicts, and the agent gets another go.
@@ -138,16 +165,18 @@ impl Turn {
     }
 
     pub fn end(&mut self, outcome: Outcome, merge: MergeReport) {
+        self.phase = (merge.state == MergeState::Merged).then_some(MergePhase::Merged);
         (self.state, self.outcome, self.merge) = (TurnState::Ended, Some(outcome), Some(merge));
         (self.slot, self.wait_reason) = (None, None);
     }
 
     /// The times follow from the state: a running turn gets a fresh lease, and one that needs waking a retry time.
-    pub fn store(&self, tx: &mut SiteTx) {
+    pub(crate) fn store(&self, tx: &mut SiteTx) {
         tx.write(
             "UPDATE turns SET state = $2, wait_reason = $3, slot = $4, epoch = $5, lost_claims = $6, stop_requested = $7,
                  step_count = $8, conflict_rounds = $9, outcome = $10, error = $11, merge = $12, input_tokens = $13,
                  cache_read_tokens = $14, cache_write_tokens = $15, output_tokens = $16, usage_estimated = $17,
+                 merge_phase = $20, dropped_work = $21,
                  retry_at = clock_timestamp() + make_interval(secs => $18),
                  lease_until = clock_timestamp() + make_interval(secs => $19),
                  admitted_at = coalesce(admitted_at, CASE WHEN $4::smallint IS NOT NULL THEN now() END),
@@ -172,7 +201,7 @@ impl Turn {
                 self.usage.output_tokens,
                 self.usage.estimated,
                 self.retry_seconds(),
-                (self.state == TurnState::Running).then_some(LEASE.as_secs_f64()),
+                (self.state == TurnState::Running).then_some(LEASE.as_secs_f64()), self.phase, self.dropped_work,
             ],
         );
     }
@@ -181,9 +210,9 @@ impl Turn {
         let (site, workspace, first_event) = (tx.site.id, tx.site.workspace, tx.site.last_event + 1);
         tx.write(
             "INSERT INTO turns (id, site_id, workspace_id, chat_id, member_id, text, idempotency_key, trace_parent,
-                 state, wait_reason, slot, retry_at, admitted_at, first_event)
+                 state, wait_reason, slot, retry_at, admitted_at, first_event, mode)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, clock_timestamp() + make_interval(secs => $12),
-                 CASE WHEN $11::smallint IS NOT NULL THEN now() END, $13)",
+                 CASE WHEN $11::smallint IS NOT NULL THEN now() END, $13, $14)",
             params![
                 self.id,
                 site,
@@ -197,7 +226,8 @@ impl Turn {
                 self.wait_reason,
                 self.slot,
                 self.retry_seconds(),
-                first_event
+                first_event,
+                self.mode
             ],
         );
     }

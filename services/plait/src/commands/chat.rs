@@ -5,7 +5,7 @@ use std::{io::Write, process::ExitCode};
 use anyhow::Result;
 use clap::Args;
 use plait_client::Received;
-use plait_domain::{SiteId, TurnId};
+use plait_domain::{Mode, SiteId, TurnId};
 use plait_protocol::{
     Block, Event, LiveEvent,
     chats::{CreateChat, ListChats},
@@ -27,6 +27,9 @@ pub struct Chat {
     /// Start a chat for this message
     #[arg(long, conflicts_with = "chat")]
     new: bool,
+    /// Ask for a plan; no file can change
+    #[arg(long)]
+    plan: bool,
     #[command(flatten)]
     data: DataFolder,
 }
@@ -41,8 +44,9 @@ pub async fn chat(options: Chat) -> Result<ExitCode> {
         screen.line(&format!("Started {chat_id}."))?;
     }
     let mut events = client.events(site_id, client.call(ListChats { site_id }).await?.last_event_id).await?;
+    let mode = Some(if options.plan { Mode::Plan } else { Mode::Build });
     let mut interrupts = signal(SignalKind::interrupt())?;
-    let job_id = client.call(SendMessage { site_id, chat_id, text, mode: None, idempotency_key: None }).await?.job_id;
+    let job_id = client.call(SendMessage { site_id, chat_id, text, mode, idempotency_key: None }).await?.job_id;
 
     let mut is_stopping = false;
     let job = loop {

@@ -20,7 +20,7 @@ use crate::cli::DataFolder;
 
 #[derive(Args)]
 pub struct Import {
-    /// What its .gitignore files name is left out, as are .git and node_modules
+    /// Its .git is left out, as are node_modules and ignored files unless git tracks them
     folder: PathBuf,
     /// The site's name [default: the folder's]
     #[arg(long)]

@@ -20,9 +20,9 @@ pub struct MergeFile {
 pub fn merge_file(MergeFile { base, ours, theirs, path }: MergeFile) -> Result<ExitCode> {
     let [base, site, chat] =
         [&base, &ours, &theirs].map(|file| fs::read(file).with_context(|| format!("reading {}", file.display())));
-    let (content, is_clean) = match plait_merge::merge_file(&base?, &site?, &chat?)? {
+    let (content, is_clean) = match plait_merge::merge_file(&path, &base?, &site?, &chat?)? {
         FileMerge::Clean(content) => (content, true),
-        FileMerge::Marked(content) => (content, false),
+        FileMerge::Marked(content) | FileMerge::SiteSettingsKept(content) => (content, false),
         FileMerge::Binary => {
             eprintln!("plait: {path} is binary, so our version was kept");
             return Ok(ExitCode::FAILURE);

@@ -1,6 +1,6 @@
 //! Puts a job's progress into words for a terminal.
 
-use plait_domain::{Conflict, ConflictKind, JobStatus, MergeState, WaitReason};
+use plait_domain::{Conflict, ConflictKind, Defect, JobStatus, MergePhase, MergeState, WaitReason};
 use plait_protocol::{Block, jobs::Job};
 
 /// A model's or a site's text must not be able to drive the terminal.
@@ -12,13 +12,17 @@ pub fn printable(text: &str) -> String {
 pub fn step(block: &Block) -> Option<String> {
     match block {
         Block::Tool { summary, failed, .. } => Some(format!("{} {summary}", if *failed { "✗" } else { "✓" })),
-        Block::Conflicts { conflicts } => Some(format!("! Resolving conflicts: {}", list(conflicts))),
+        Block::Conflicts { conflicts, problems } if conflicts.is_empty() => {
+            Some(format!("! Fixing the changes: {}", list(&[], problems)))
+        }
+        Block::Conflicts { conflicts, .. } => Some(format!("! Resolving conflicts: {}", list(conflicts, &[]))),
         Block::Text { .. } | Block::Thinking { .. } | Block::Tokens { .. } => None,
     }
 }
 
 pub fn status(job: &Job) -> Option<&'static str> {
     match (job.status, job.wait_reason) {
+        (JobStatus::Merging, _) if job.merge_phase == Some(MergePhase::Merging) => Some("… Working out the lock file"),
         (JobStatus::Merging, _) => Some("… Merging"),
         (_, Some(WaitReason::ChatBusy)) => Some("… Waiting for this chat's earlier message"),
         (_, Some(WaitReason::RunningLimit)) => Some("… Waiting for another chat to finish"),
@@ -34,7 +38,7 @@ pub fn ending(job: &Job) -> String {
     };
     let merge = match &job.merge {
         Some(merge) if merge.state == MergeState::Unmerged => {
-            format!("Not merged; the chat keeps its changes. {}", list(&merge.conflicts))
+            format!("Not merged; the chat keeps its changes. {}", list(&merge.conflicts, &merge.problems))
         }
         merge => match merge.as_ref().and_then(|merge| merge.commit) {
             Some(commit) => format!("Merged as {:.7}.", commit.to_string()),
@@ -48,7 +52,7 @@ pub fn went_well(job: &Job) -> bool {
     job.status == JobStatus::Finished && job.merge.as_ref().is_some_and(|merge| merge.state != MergeState::Unmerged)
 }
 
-fn list(conflicts: &[Conflict]) -> String {
+fn list(conflicts: &[Conflict], problems: &[Defect]) -> String {
     let describe = |Conflict { path, kind }: &Conflict| {
         let kind = match kind {
             ConflictKind::SameLines => "same lines changed",
@@ -56,8 +60,11 @@ fn list(conflicts: &[Conflict]) -> String {
             ConflictKind::DeletedInOther => "deleted on the site",
             ConflictKind::ChangedInOther => "changed on the site",
             ConflictKind::BinaryChanged => "binary, changed in both",
+            ConflictKind::PackageSetting => "a setting differs",
+            ConflictKind::BaseMissing => "its earlier version is missing",
         };
         format!("{path} ({kind})")
     };
-    conflicts.iter().map(describe).collect::<Vec<_>>().join(", ")
+    let problems = problems.iter().map(|Defect { path, detail, .. }| format!("{path} ({detail})"));
+    conflicts.iter().map(describe).chain(problems).collect::<Vec<_>>().join(", ")
 }

@@ -1,12 +1,13 @@
 //! Starts a set of roles in this process.
 
-use std::{net::Ipv4Addr, sync::Arc};
+use std::{net::Ipv4Addr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use futures_util::FutureExt;
-use plait_agent::Agent;
+use plait_agent::{Agent, Workshop};
 use plait_model::Model;
+use plait_packages::Packages;
 use plait_repo::{Blobs, ObjectCache};
 use plait_sandbox::{Limits, Sandbox};
 use plait_sites::Platform;
@@ -49,7 +50,7 @@ impl Node {
         if wanted.contains(&Role::Worker) {
             let agent = Agent {
                 model: Arc::new(Model::new(settings.model_settings()?)?),
-                sandbox: sandbox(&cache, settings).await,
+                workshop: workshop(&cache, settings).await,
             };
             roles.spawn(plait_worker::run(platform.clone(), agent, settings.worker_turns.get()));
         }
@@ -81,7 +82,12 @@ impl Node {
     }
 }
 
-async fn sandbox(cache: &CacheFolder, settings: &NodeSettings) -> Option<Arc<Sandbox>> {
+async fn workshop(cache: &CacheFolder, settings: &NodeSettings) -> Option<Arc<Workshop>> {
+    let for_packages = plait_packages::Settings {
+        registry: settings.npm_registry.clone().filter(|url| !url.is_empty()),
+        time_limit: Duration::from_secs(settings.package_seconds.get()),
+        cache_bytes: u64::from(settings.package_cache_mb) << 20,
+    };
     let settings = plait_sandbox::Settings {
         cache_bytes: u64::from(settings.checkout_cache_mb) << 20,
         commands_at_once: settings.worker_commands.get(),
@@ -90,5 +96,9 @@ async fn sandbox(cache: &CacheFolder, settings: &NodeSettings) -> Option<Arc<San
     let started = Sandbox::start(&cache.path.join("checkouts"), settings).await;
     let warn =
         |error: &anyhow::Error| tracing::warn!("the sandbox does not work, so agents cannot run commands: {error:#}");
-    started.inspect_err(warn).ok().map(Arc::new)
+    let sandbox = Arc::new(started.inspect_err(warn).ok()?);
+    Some(Arc::new(Workshop {
+        packages: Packages::new(sandbox.clone(), cache.path.join("packages"), for_packages),
+        sandbox,
+    }))
 }

@@ -77,6 +77,15 @@ pub struct NodeSettings {
     /// Disk for checkouts that no command is using
     #[arg(long, env = "PLAIT_CHECKOUT_CACHE_MB", default_value = "4096", value_name = "N")]
     pub checkout_cache_mb: u32,
+    /// The registry for sites' packages [default: the one that this machine's npm uses]
+    #[arg(long, env = "PLAIT_NPM_REGISTRY", value_name = "URL")]
+    pub npm_registry: Option<String>,
+    /// How long one install or resolution may take
+    #[arg(long, env = "PLAIT_PACKAGE_SECONDS", default_value = "180", value_name = "N")]
+    pub package_seconds: NonZeroU64,
+    /// Disk for installed packages and their downloads
+    #[arg(long, env = "PLAIT_PACKAGE_CACHE_MB", default_value = "8192", value_name = "N")]
+    pub package_cache_mb: u32,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

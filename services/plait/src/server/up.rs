@@ -28,7 +28,15 @@ pub struct Up {
     settings: NodeSettings,
 }
 
-pub async fn up(options: Up) -> Result<()> {
+const SCRIPTED_MODEL: &str = "openai/scripted";
+const SCRIPTED_PATH: &str = "/scripted/v1";
+
+pub async fn up(mut options: Up) -> Result<()> {
+    // A shell that has sourced `plait.env` still names the last run's scripted model.
+    let settings = &mut options.settings;
+    if settings.model_base_url.take_if(|url| url.ends_with(SCRIPTED_PATH)).is_some() {
+        settings.model.take_if(|model| model == SCRIPTED_MODEL);
+    }
     // Mistakes in the settings are reported before any server is started.
     if options.settings.model_name().is_some() {
         options.settings.model_settings()?;
@@ -58,8 +66,8 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         let listener = TcpListener::bind(("127.0.0.1", identity.ports.scripted_model))
             .await
             .context("starting the scripted model")?;
-        settings.model = Some("openai/scripted".to_owned());
-        settings.model_base_url = Some(format!("http://{}/v1", listener.local_addr()?));
+        settings.model = Some(SCRIPTED_MODEL.to_owned());
+        settings.model_base_url = Some(format!("http://{}{SCRIPTED_PATH}", listener.local_addr()?));
         tokio::spawn(plait_scripted_model::serve(listener, Arc::new(plait_scripted_model::demo::reply)));
     }
     create_private_folder(&folder.join("blobs"))?;
@@ -87,6 +95,7 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         ("PLAIT_SECRET_KEY", Some(&identity.secret_key)),
         ("PLAIT_MODEL", settings.model.as_ref()),
         ("PLAIT_MODEL_BASE_URL", settings.model_base_url.as_ref()),
+        ("PLAIT_NPM_REGISTRY", settings.npm_registry.as_ref()),
         (model.provider.key_variable(), model.api_key.as_ref().filter(|_| !is_scripted)),
     ];
     let lines: String =

@@ -88,6 +88,7 @@ async fn every_route_needs_a_token_with_its_scope_and_hides_other_workspaces() {
     let samples = json!({
         "siteId": site.id, "workspaceId": home, "jobId": job.job_id, "chatId": "main", "toChatId": "main",
         "name": "x", "title": "x", "text": "x", "path": "a", "content": "x",
+        "versionId": "0".repeat(40),
     });
 
     let document = openapi(&cluster).await;

@@ -7,7 +7,7 @@ const LAYERS: [&[&str]; 7] = [
     &["domain"],
     &["protocol"],
     &["broker", "client", "db", "live", "model", "repo", "sandbox", "stack", "telemetry"],
-    &["agent", "merge"],
+    &["agent", "merge", "packages"],
     &["accounts", "landing", "sites", "turns"],
     &["api", "merger", "scripted-model", "worker"],
     &["plait", "testkit"],

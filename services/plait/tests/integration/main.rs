@@ -3,14 +3,17 @@
 #![allow(clippy::unwrap_used)]
 
 mod api;
+mod awareness;
 mod chats;
 mod commands;
+mod conflict_rules;
 mod crashes;
 mod events;
 mod layout;
 mod merging;
 mod models;
 mod outages;
+mod packages;
 mod sandbox;
 mod storage;
 mod telemetry;
@@ -19,7 +22,7 @@ mod up;
 
 /// What nearly every test needs.
 mod prelude {
-    pub use plait_domain::{ChatKey, ConflictKind, JobStatus, MergeState, WaitReason};
+    pub use plait_domain::{ChatKey, ConflictKind, DefectKind, JobStatus, MergePhase, MergeState, Mode, WaitReason};
     pub use plait_protocol::{Block, Event, chats::*, jobs::*, sites::*};
     pub use plait_scripted_model::{Entry, Gate, Protocol, Reply};
     pub use plait_testkit::*;

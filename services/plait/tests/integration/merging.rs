@@ -82,7 +82,7 @@ async fn markers_never_land_and_the_next_turn_takes_the_changes_up() {
     assert_eq!(outcome(&job), (JobStatus::Finished, MergeState::Unmerged));
     let conflicts = site.chat(&job.chat_id).await.unmerged.unwrap().conflicts;
     assert_eq!((conflicts[0].path.as_str(), conflicts[0].kind), ("page", ConflictKind::SameLines));
-    assert_eq!(site.blocks(&job).await.iter().filter(|block| matches!(block, Block::Conflicts { .. })).count(), 3);
+    assert_eq!(site.blocks(&job).await.iter().filter(|block| matches!(block, Block::Conflicts { .. })).count(), 5);
     assert_eq!(site.read("page").await.unwrap(), "site\n");
 
     assert_eq!(outcome(&site.run(Script::default()).await), (JobStatus::Finished, MergeState::Merged));
@@ -131,7 +131,7 @@ async fn a_merge_queued_before_a_discard_changes_nothing() {
     let (client, site_id) = (site.client.clone(), site.id);
     let merging =
         tokio::spawn(async move { client.call(MergeChatChanges { site_id, chat_id: ChatKey::main() }).await });
-    let pending = "SELECT FROM merge_requests WHERE retry_at IS NOT NULL";
+    let pending = "SELECT FROM merge_requests ";
     eventually("the merge is queued", async || cluster.sql.query_opt(pending, &[]).await.unwrap()).await;
     site.client.call(DiscardChatChanges { site_id, chat_id: ChatKey::main() }).await.unwrap();
     cluster.add("merger").await;
@@ -162,5 +162,17 @@ async fn a_turn_that_changes_nothing_ends_without_a_merger() {
     for script in [Script::default(), Script::writing("page", "same"), Script::running("touch page")] {
         assert_eq!(outcome(&site.run(script).await), (JobStatus::Finished, MergeState::Nothing));
     }
+    site.audit(&cluster).await;
+}
+
+#[tokio::test]
+async fn changes_merged_by_hand_are_undone_through_the_chats_last_job() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[("page", "base\n")]).await;
+    let job = stopped_in_conflict(&site).await;
+    site.write("page", "base\n").await;
+    site.client.call(MergeChatChanges { site_id: site.id, chat_id: ChatKey::main() }).await.unwrap();
+    let undone = site.client.call(UndoTurn { site_id: site.id, job_id: job.job_id }).await.unwrap();
+    assert_eq!(undone.merge.state, MergeState::Merged);
     site.audit(&cluster).await;
 }

@@ -2,9 +2,9 @@
 
 use std::{net::TcpListener, time::Duration};
 
-use plait_domain::{ChatId, SiteId};
+use plait_domain::{SiteId, TurnId};
 use plait_repo::{Draft, EMPTY_TREE};
-use plait_sandbox::{Command, Exit, Limits, Sandbox, Settings};
+use plait_sandbox::{Command, Exit, Extras, Limits, Sandbox, Settings};
 use tokio_util::sync::CancellationToken;
 
 use crate::prelude::*;
@@ -84,7 +84,11 @@ async fn whatever_a_command_does_to_files_is_read_back() {
         mkdir sub; echo '!kept.log' > sub/.gitignore; echo > sub/kept.log
         echo 'echo ran' > run; chmod +x run; mkdir -p .git node_modules/x; echo > .git/HEAD; echo > node_modules/x/y
         chmod 000 new/a new";
-    assert_eq!(output_of(&cluster, &site, command).await, "[no output]");
+    let output = output_of(&cluster, &site, command).await;
+    assert!(
+        ["dist/new", "debug.log"].iter().all(|path| output.contains(&format!("[{path} was not saved: it is ignored"))),
+        "{output}"
+    );
     for (path, content) in [("same-size", "2"), ("dist/tracked", "2"), ("new/a", "a"), ("run", "echo ran\n")] {
         site.expect(path, content);
     }
@@ -237,7 +241,13 @@ async fn each_limit_ends_the_command_that_passes_it() {
     ] {
         let sandbox =
             Sandbox::start(folder.path(), Settings { cache_bytes: 0, commands_at_once: 1, limits }).await.unwrap();
-        let command = Command { site: SiteId::generate(), chat: ChatId::generate(), tree: EMPTY_TREE, script: &script };
+        let command = Command {
+            site: SiteId::generate(),
+            owner: TurnId::generate(),
+            extras: &Extras::default(),
+            tree: EMPTY_TREE,
+            script: &script,
+        };
         let finished =
             in_time(&script, sandbox.run(&mut Draft::default(), command, &CancellationToken::new())).await.unwrap();
         assert!(
@@ -260,4 +270,54 @@ async fn without_bubblewrap_the_worker_names_the_fix_and_refuses_commands() {
     let site = cluster.site(&[]).await;
     assert!(output_of(&cluster, &site, "touch ran").await.starts_with("Commands cannot run"));
     site.audit(&cluster).await;
+}
+
+fn cached_files(folder: &std::path::Path) -> Vec<std::path::PathBuf> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    entries.flat_map(|path| if path.is_dir() { cached_files(&path) } else { vec![path] }).collect()
+}
+
+#[tokio::test]
+async fn a_reused_checkout_passes_on_nothing_but_the_tree() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[("src/a", "a\n"), ("locked", ""), (".gitignore", "local")]).await;
+    output_of(&cluster, &site, "ln src/a b; chmod 444 locked; touch local").await;
+    site.client.call(ArchiveChat { site_id: site.id, chat_id: ChatKey::main() }).await.unwrap();
+    assert_eq!(
+        output_of(&cluster, &site, "echo more >> src/a; echo -n open > locked; cat b; ls").await,
+        "a\nb\nlocked\nsrc\n"
+    );
+
+    // A cache cleaner's work must not be merged as the next command's deletions.
+    let taken = cached_files(&cluster.folder().join("cache")).into_iter().find(|file| file.ends_with("site/src/a"));
+    std::fs::remove_file(taken.unwrap()).unwrap();
+    assert_eq!(output_of(&cluster, &site, "cat src/a").await, "a\nmore\n");
+    assert_eq!(site.read("src/a").await.unwrap(), "a\nmore\n");
+}
+
+#[tokio::test]
+async fn a_hundred_chats_stay_under_the_disk_cap_and_keep_their_unmerged_work() {
+    let cluster = setup().setting("PLAIT_CHECKOUT_CACHE_MB", "3").start().await;
+    let (filler, mut sites) = ("x".repeat(400_000), Vec::new());
+    for _ in 0..20 {
+        let site = cluster.site(&[("filler", &filler)]).await;
+        let chats = site.chats::<5>().await;
+        for chat in &chats {
+            let script =
+                Script::running(&format!("cp filler {chat}; echo '[' > {chat}.json")).then(Reply::error(401, "No"));
+            assert_eq!(outcome(&site.ended(&site.send(chat, script).await).await).1, MergeState::Unmerged);
+            let used: u64 =
+                cached_files(&cluster.folder().join("cache")).iter().map(|file| file.metadata().unwrap().len()).sum();
+            assert!(used <= 3 << 20, "{used}");
+        }
+        sites.push((site, chats));
+    }
+    for (site, chats) in &sites[..2] {
+        for chat in chats {
+            site.send(chat, Script::running(&format!("echo ']' >> {chat}.json")).leaving_conflicts()).await;
+            site.expect(chat.as_str(), &filler);
+            site.expect(&format!("{chat}.json"), "[\n]\n");
+        }
+        site.audit(&cluster).await;
+    }
 }

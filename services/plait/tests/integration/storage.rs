@@ -92,3 +92,26 @@ async fn changes_that_cannot_be_merged_at_all_are_kept_and_free_the_lane() {
     site.expect("a", "kept");
     site.audit(&cluster).await;
 }
+
+#[tokio::test]
+async fn a_lost_version_outlasts_compaction_and_goes_with_its_chat() {
+    let cluster = setup().start().await;
+    let (site, gate) = (cluster.site(&[]).await, Gate::default());
+    let job = site.send(&ChatKey::main(), Script::writing("logo", "\0mine").then(done_after(&gate))).await;
+    arrivals(&gate, 1).await;
+    site.write("logo", "\0theirs").await;
+    gate.open();
+    site.ended(&job).await;
+    for number in 0..100 {
+        site.write("counter", &number.to_string()).await;
+    }
+    let compacted = "SELECT FROM sites WHERE compacted_to > 0";
+    eventually("the site is compacted", async || cluster.sql.query_opt(compacted, &[]).await.unwrap()).await;
+
+    let (_cold, client) = cluster.another_api().await;
+    let lost = client.call(ListLostVersions { site_id: site.id, chat_id: ChatKey::main() }).await.unwrap().versions;
+    let read = ReadLostVersion { site_id: site.id, version_id: lost[0].version_id };
+    assert_eq!(client.call(read.clone()).await.unwrap().base64, "AG1pbmU=");
+    client.call(ArchiveChat { site_id: site.id, chat_id: ChatKey::main() }).await.unwrap();
+    assert_eq!(refusal(client.call(read).await), "not_found");
+}

@@ -34,6 +34,12 @@ pub(super) struct Delete {
     path: String,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Recover {
+    path: String,
+    to: String,
+}
+
 /// The shell shows the site at `/site`, so a model may copy that prefix from its output.
 pub(super) fn site_path(path: &str) -> Result<SitePath, Failed> {
     Ok(path.strip_prefix("/site/").unwrap_or(path).parse()?)
@@ -96,6 +102,16 @@ impl Files<'_> {
         Ok(done("Deleted", &path))
     }
 
+    pub(super) fn recover(&mut self, Recover { path, to }: Recover) -> ToolRun {
+        let (path, to) = (site_path(&path)?, site_path(&to)?);
+        let Some(blob) = self.lost.iter().rfind(|lost| lost.path == path).map(|lost| lost.blob) else {
+            return mistake(format!("No version of {path} gave way in a conflict."));
+        };
+        self.regular_file(&to)?;
+        self.put(&to, Mode::File, self.objects.read(blob)?)?;
+        Ok(done("Recovered", &to))
+    }
+
     fn regular_file(&self, path: &SitePath) -> Result<Option<Node>, Failed> {
         match self.objects.find(self.tree, path)? {
             Some(Node { mode: Mode::Folder, .. }) => mistake(format!("{path} is a folder.")),
@@ -124,6 +140,9 @@ impl Files<'_> {
     }
 
     fn set(&mut self, path: &SitePath, node: Option<Node>) -> Result<(), Failed> {
+        if self.mode == plait_domain::Mode::Plan {
+            return mistake(super::IN_PLAN_MODE);
+        }
         let edited = self.objects.edit(self.tree, &Edits::from([(path.clone(), node)]))?;
         if let Some(file) = edited.clashes.first() {
             return mistake(format!("{file} is a file, so it cannot hold {path}."));

@@ -1,45 +1,35 @@
-//! The `bash` tool: the only one with effects beyond the tree.
+//! The `bash` tool.
+
+use std::sync::LazyLock;
 
 use anyhow::Result;
-use plait_domain::{ChatId, SiteId, text};
+use plait_domain::{Mode, text};
 use plait_model::ToolCall;
-use plait_sandbox::{Command, Exit, Finished, LeftOut, Sandbox};
-use plait_telemetry::spans;
+use plait_sandbox::{Command, Exit, Finished, LeftOut};
+use regex::Regex;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
-use tracing::Instrument;
 
-use super::{Done, answer, arguments, failure, outcome};
-use crate::{Progress, step::ToolOutcome};
+use super::{Done, Place, answer, arguments, failure, not_run, outcome};
+use crate::{Progress, Workshop, step::ToolOutcome};
+
+/// The one way round the stand-ins that refuse packages' commands inside the sandbox.
+static RUNS_A_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(^|[;&|(\n])\s*(node\s+(--\S+\s+)*)?["']?(\./|/site/)?node_modules/"#).expect("a valid pattern")
+});
 
 /// Linux takes at most 128 KB in one argument.
 const COMMAND_BYTES: usize = 100_000;
 const NAMED_LEFT_OUT: usize = 10;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Place {
-    pub site: SiteId,
-    pub chat: ChatId,
-}
 
 #[derive(Deserialize)]
 struct Bash {
     command: String,
 }
 
-pub(crate) fn is_command(call: &ToolCall) -> bool {
-    call.name == "bash"
-}
-
-pub(crate) fn interrupted(call: &ToolCall) -> ToolOutcome {
-    let output =
-        "The command was interrupted, and its changes to files were not kept. Run it again if you still need it.";
-    failure(call, output.to_owned())
-}
-
-pub(crate) async fn run(
-    sandbox: Option<&Sandbox>,
-    Place { site, chat }: Place,
+pub(super) async fn run(
+    workshop: &Workshop,
+    place: Place,
     call: &ToolCall,
     progress: &mut Progress,
     stop: &CancellationToken,
@@ -51,16 +41,21 @@ pub(crate) async fn run(
     if script.len() > COMMAND_BYTES || script.contains('\0') {
         return Ok(failure(call, "A command can be up to 100 KB, with no NUL. Put a long one in a file.".to_owned()));
     }
-    let Some(sandbox) = sandbox else {
-        let output = "Commands cannot run, because this server's sandbox does not work. The operator's log says how to \
-                      fix it. Use the other tools.";
+    if RUNS_A_PACKAGE.is_match(&script) {
+        let output = "Refused: a package's own commands do not run in this shell. To change packages, use add_package.";
         return Ok(failure(call, output.to_owned()));
-    };
+    }
 
-    let command = Command { site, chat, tree: progress.copy.tree, script: &script };
-    let running = sandbox.run(&mut progress.objects, command, stop).instrument(spans::tool("bash"));
-    let Finished { output, exit, tree, left_out } = running.await?;
-    progress.copy.tree = tree;
+    let preparing = workshop.packages.for_shell(place.workspace, &progress.objects, progress.copy.tree, &script);
+    let Some(shell) = stop.run_until_cancelled(preparing).await.transpose()? else { return Ok(not_run(call)) };
+    let command = Command {
+        site: place.site,
+        owner: place.first_turn,
+        extras: &shell.extras,
+        tree: progress.copy.tree,
+        script: &script,
+    };
+    let Finished { output, exit, tree, left_out } = workshop.sandbox.run(&mut progress.objects, command, stop).await?;
 
     let mut lines: Vec<String> = (!output.is_empty()).then_some(output).into_iter().collect();
     match exit {
@@ -69,6 +64,16 @@ pub(crate) async fn run(
         Exit::Code(code) => lines.push(format!("[exit code {code}]")),
         Exit::Stopped => lines.push("[ended because the turn was stopped]".to_owned()),
         Exit::OverLimit(limit) => lines.push(format!("[ended for passing the {limit} limit]")),
+    }
+    match place.mode {
+        Mode::Build => progress.copy.tree = tree,
+        Mode::Plan if tree != progress.copy.tree => {
+            lines.push("[its changes were not kept: this is Plan mode]".to_owned())
+        }
+        Mode::Plan => {}
+    }
+    if exit != Exit::Code(0) || script.contains("npm") {
+        lines.extend(shell.trouble.iter().map(|trouble| format!("[the site's packages are not installed: {trouble}]")));
     }
     let named = left_out.iter().take(NAMED_LEFT_OUT);
     lines.extend(named.map(|LeftOut { path, reason }| format!("[{} was not saved: {reason}]", text::head(path, 200))));

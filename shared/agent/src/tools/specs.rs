@@ -45,9 +45,27 @@ pub(crate) static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
         spec(
             "bash",
             "Runs a bash command in the site's root, with no network, for up to two minutes. Changes to files are \
-             kept, apart from those that .gitignore names. Background processes end with the command.",
+             kept, apart from ignored files, symbolic links and a bare chmod. The site's packages can be imported and \
+             read, and `npm ls` and `npm view` work, but installs, npx and packages' own commands do not. Background processes end with the command.",
             json!({"command": text("The command line")}),
             &["command"],
+        ),
+        spec(
+            "add_package",
+            "Adds an npm package, or changes its version. It can be imported at once.",
+            json!({
+                "name": text("Such as date-fns or @scope/name"),
+                "version": text("A version, range or tag; the latest by default"),
+                "dev": {"type": "boolean", "description": "Whether only the build needs it"},
+            }),
+            &["name"],
+        ),
+        spec("remove_package", "Removes an npm package.", json!({"name": text("As package.json lists it")}), &["name"]),
+        spec(
+            "recover_file",
+            "Saves your version of a file, after the site's version won a conflict over it.",
+            json!({"path": text("The path that was in conflict"), "to": text("Where to save your version")}),
+            &["path", "to"],
         ),
     ]
 });

@@ -17,7 +17,7 @@ impl Site {
     fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
         let arguments = arguments.as_str().map_or(arguments.to_string(), str::to_owned);
         let call = ToolCall { name: name.to_owned(), arguments, ..ToolCall::default() };
-        let mut files = Files { objects: &mut self.0, tree: self.1 };
+        let mut files = Files { objects: &mut self.0, tree: self.1, mode: Mode::Build, lost: Vec::new() };
         let result = outcome(&call, files.run(&call)).unwrap().result;
         self.1 = files.tree;
         if result.failed { Err(result.output) } else { Ok(result.output) }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use plait_db::{Db, Json, SiteTx, params};
-use plait_domain::{Actor, ChatId, Conflict, ObjectId};
+use plait_domain::{Actor, ChatId, ChatKey, MergeReport, ObjectId, TurnId};
 use plait_protocol::{
     Event,
     chats::{ChatRef, DiscardChatChanges},
@@ -12,17 +12,23 @@ use super::lock_idle;
 
 /// The chat's next turn starts from the merged site.
 pub fn reset_copy(tx: &mut SiteTx, chat: ChatId) {
-    tx.write("UPDATE chats SET copy_base = NULL, copy_tree = NULL, unmerged = NULL WHERE id = $1", params![chat]);
+    tx.write(
+        "UPDATE chats SET copy_base = NULL, copy_tree = NULL, changes = NULL, unmerged = NULL WHERE id = $1",
+        params![chat],
+    );
 }
 
 /// The copy stays as it is, for a person or the chat's next turn to take up.
-pub fn keep_unmerged(tx: &mut SiteTx, chat: ChatId, conflicts: Vec<Conflict>) {
-    tx.write("UPDATE chats SET unmerged = $2 WHERE id = $1", params![chat, Json(conflicts)]);
+pub fn keep_unmerged(tx: &mut SiteTx, chat: ChatId, key: &ChatKey, job_id: Option<TurnId>, merge: &MergeReport) {
+    tx.write("UPDATE chats SET unmerged = $2 WHERE id = $1", params![chat, Json(merge.clone())]);
+    tx.emit(Event::ChangesUnmerged { chat_id: key.clone(), job_id, merge: merge.clone() });
 }
 
-pub async fn copy_trees(tx: &mut SiteTx) -> Result<Vec<ObjectId>> {
-    let (sql, site) =
-        ("SELECT copy_tree FROM chats WHERE site_id = $1 AND is_open AND copy_tree IS NOT NULL", tx.site.id);
+/// The copies' trees and the lost versions, which no commit reaches.
+pub async fn kept_objects(tx: &mut SiteTx) -> Result<Vec<ObjectId>> {
+    let sql = "SELECT copy_tree FROM chats WHERE site_id = $1 AND is_open AND copy_tree IS NOT NULL
+               UNION SELECT blob FROM lost_versions WHERE site_id = $1";
+    let site = tx.site.id;
     Ok(tx.query(sql, &[&site]).await?.iter().map(|row| row.get(0)).collect())
 }
 

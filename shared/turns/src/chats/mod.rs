@@ -5,14 +5,14 @@ mod opening;
 mod removal;
 
 use anyhow::{Result, ensure};
-pub use copy::{copy_trees, discard_chat_changes, keep_unmerged, reset_copy};
+pub use copy::{discard_chat_changes, keep_unmerged, kept_objects, reset_copy};
 pub(crate) use opening::open_for_message;
 pub use opening::{create_chat, create_site};
 use plait_db::{Db, Json, Row, SiteTx, params};
-use plait_domain::{Actor, ChatId, ChatKey, Conflict, SiteCopy, SiteId, limits};
+use plait_domain::{Actor, ChatId, ChatKey, FileChange, MergeReport, Mode, SiteCopy, SiteId, limits};
 use plait_protocol::{
     Event, Refusal,
-    chats::{self as wire, ChatList, ChatRef, Mode, RenameChat, Unmerged},
+    chats::{self as wire, ChatList, ChatRef, RenameChat, Unmerged},
     check_text,
 };
 pub use removal::{archive_chat, clear_site_chat};
@@ -26,25 +26,36 @@ pub struct Chat {
     pub key: ChatKey,
     pub is_open: bool,
     pub copy: Option<SiteCopy>,
-    pub unmerged: Option<Vec<Conflict>>,
+    pub unmerged: Option<MergeReport>,
+    pub(crate) mode: Mode,
+    pub(crate) changes: Vec<FileChange>,
 }
 
 pub(crate) fn copy_at(row: &Row, column: usize) -> Option<SiteCopy> {
     Some(SiteCopy { base: row.get::<_, Option<_>>(column)?, tree: row.get(column + 1) })
 }
 
-fn conflicts_at(row: &Row, column: &str) -> Option<Vec<Conflict>> {
-    row.get::<_, Option<Json<_>>>(column).map(|json| json.0)
+fn unmerged_in(row: &Row) -> Option<MergeReport> {
+    row.get::<_, Option<Json<_>>>("unmerged").map(|json| json.0)
 }
 
 const CHAT_BY_KEY: &str =
-    "SELECT id, key, is_open, copy_base, copy_tree, unmerged FROM chats WHERE site_id = $1 AND key = $2";
+    "SELECT id, key, is_open, copy_base, copy_tree, unmerged, mode, changes FROM chats WHERE site_id = $1 AND key = $2";
 
 impl Chat {
     fn from_rows(rows: &[Row]) -> Result<Self, Refusal> {
         let row = rows.first().ok_or(Refusal::NotFound("chat"))?;
-        let (copy, unmerged) = (copy_at(row, 3), conflicts_at(row, "unmerged"));
-        Ok(Self { id: row.get(0), key: row.get(1), is_open: row.get(2), copy, unmerged })
+        let (copy, unmerged) = (copy_at(row, 3), unmerged_in(row));
+        let changes = row.get::<_, Option<Json<_>>>("changes").map(|json| json.0).unwrap_or_default();
+        Ok(Self {
+            id: row.get(0),
+            key: row.get(1),
+            is_open: row.get(2),
+            copy,
+            unmerged,
+            mode: row.get("mode"),
+            changes,
+        })
     }
 }
 
@@ -79,7 +90,7 @@ pub(crate) async fn open_chat_id(db: &Db, site: SiteId, key: &ChatKey) -> Result
 }
 
 pub async fn list_chats(db: &Db, actor: Actor) -> Result<ChatList> {
-    let sql = "SELECT s.last_event, c.key, c.title, c.unmerged, t.id AS job, t.admitted_at
+    let sql = "SELECT s.last_event, c.key, c.title, c.mode, c.unmerged, t.id AS job, t.admitted_at
                FROM sites s
                LEFT JOIN chats c ON c.site_id = s.id AND c.is_open
                LEFT JOIN turns t ON t.chat_id = c.id AND t.slot IS NOT NULL
@@ -90,9 +101,9 @@ pub async fn list_chats(db: &Db, actor: Actor) -> Result<ChatList> {
         Some(wire::Chat {
             chat_key: row.get::<_, Option<_>>("key")?,
             title: row.get::<_, Option<&str>>("title").unwrap_or(UNTITLED).to_owned(),
-            mode: Mode::Build,
+            mode: row.get("mode"),
             running_job_id: row.get("job"),
-            unmerged: conflicts_at(row, "unmerged").map(|conflicts| Unmerged { conflicts }),
+            unmerged: unmerged_in(row).map(|MergeReport { conflicts, problems, .. }| Unmerged { conflicts, problems }),
         })
     };
     let chats: Vec<_> = rows.iter().filter_map(chat).collect();

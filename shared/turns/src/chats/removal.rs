@@ -23,7 +23,8 @@ pub async fn archive_chat(db: &Db, actor: Actor, input: ArchiveChat) -> Result<C
     let (mut tx, queues, chat) = lock_idle(db, actor.site, &input.chat_id).await?;
     erase_messages(&mut tx, queues, chat.id).await?;
     reset_copy(&mut tx, chat.id);
-    tx.write("UPDATE chats SET is_open = false, title = NULL WHERE id = $1", params![chat.id]);
+    tx.write("UPDATE chats SET is_open = false, title = NULL, mode = DEFAULT WHERE id = $1", params![chat.id]);
+    tx.write("DELETE FROM lost_versions WHERE site_id = $1 AND chat_id = $2", params![actor.site, chat.id]);
     tx.emit(Event::ChatClosed { chat_id: chat.key });
     tx.commit().await?;
     Ok(ChatRef { chat_id: input.chat_id })
