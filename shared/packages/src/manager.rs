@@ -113,6 +113,13 @@ impl Packages {
             self.sandbox.give(&folder.path.join(name))?;
         }
 
+        // pnpm links from its store, but npm would unpack every package again.
+        if let (Some(installed), Manager::Npm, Action::Add { .. } | Action::Remove { .. }) =
+            (self.store.get(workspace, inputs), inputs.manager, action)
+        {
+            folder.link_packages_of(&installed).await?;
+        }
+
         let mut extras = toolbox.for_manager();
         toolbox.connect(&mut extras, self.settings.registry.as_deref()).await?;
         extras.read_only.extend(pnpm.map(|pnpm| (pnpm.path.join("node_modules"), "/opt/pnpm")));

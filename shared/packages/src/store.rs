@@ -96,6 +96,10 @@ impl Store {
         Ok(slot.get_or_try_init(installing).await?.clone().map_err(|(unresolved, _)| unresolved)?)
     }
 
+    pub fn get(&self, workspace: WorkspaceId, inputs: &Inputs) -> Option<Arc<Folder>> {
+        self.slot(key(workspace, inputs).ok()?).get()?.clone().ok()
+    }
+
     pub fn keep(&self, workspace: WorkspaceId, inputs: &Inputs, folder: Folder) {
         if let Ok(key) = key(workspace, inputs) {
             let _ = self.slot(key).set(Ok(self.measure(Arc::new(folder))));
@@ -156,6 +160,15 @@ impl Shelf {
 impl Folder {
     pub fn name(&self) -> String {
         self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// npm replaces packages whole, so their files can be shared. Its index it rewrites in place.
+    pub async fn link_packages_of(&self, other: &Folder) -> Result<()> {
+        let mut copy = tokio::process::Command::new("cp");
+        copy.args(["--archive", "--link"]).arg(other.path.join("node_modules")).arg(&self.path).kill_on_drop(true);
+        anyhow::ensure!(copy.status().await?.success(), "linking the installed packages failed");
+        let _ = std::fs::remove_file(self.path.join("node_modules/.package-lock.json"));
+        Ok(())
     }
 
     pub fn move_into(&mut self, parent: &Path) -> Result<()> {

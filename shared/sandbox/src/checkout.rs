@@ -43,6 +43,8 @@ type Files = Vec<(SitePath, Node)>;
 pub(crate) struct Tracked {
     pub node: Node,
     pub about: About,
+    /// Set only during a read-back, once the file has been found.
+    pub is_seen: bool,
 }
 
 impl Checkout {
@@ -110,7 +112,7 @@ impl Checkout {
             for (path, node) in batch {
                 let about =
                     write_node(&folder, path, *node, objects, self.owner).with_context(|| format!("writing {path}"))?;
-                self.index.insert(path.clone(), Tracked { node: *node, about });
+                self.index.insert(path.clone(), Tracked { node: *node, about, is_seen: false });
             }
         }
         self.tree = tree;

@@ -7,23 +7,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 /// Owns nothing else on the machine, and is not the user that `plait up` runs servers as.
 const UNPRIVILEGED_ID: u32 = 65_530;
 
 /// The only host paths that a command can read. The rest of `/usr` may hold an operator's own data.
-const TOOLCHAIN: [&str; 21] = [
+const TOOLCHAIN: [&str; 16] = [
     "/usr/bin",
     "/usr/sbin",
     "/usr/lib",
     "/usr/lib64",
     "/usr/libexec",
     "/usr/share",
-    "/usr/include",
     "/usr/local/bin",
     "/usr/local/lib",
-    "/usr/local/include",
     "/bin",
     "/sbin",
     "/lib",
@@ -32,9 +30,6 @@ const TOOLCHAIN: [&str; 21] = [
     "/etc/ld.so.cache",
     "/etc/ssl/certs",
     "/etc/ssl/openssl.cnf",
-    "/etc/fonts",
-    "/etc/mime.types",
-    "/etc/terminfo",
 ];
 
 pub(crate) struct Host {
@@ -59,7 +54,6 @@ impl Host {
             );
         }
         launcher.push(find_program("bwrap").context("bwrap is missing; install the package bubblewrap")?.into());
-        ensure!(find_program("prlimit").is_some(), "prlimit is missing; install the package util-linux");
 
         let mut toolchain: Vec<OsString> = Vec::new();
         for path in TOOLCHAIN {

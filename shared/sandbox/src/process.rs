@@ -30,7 +30,8 @@ const ENVIRONMENT: [(&str, &str); 6] =
 /// It also closes whatever descriptors Plait inherited, which bubblewrap would pass on.
 const FIRST_PROCESS: &str = r#"exec </dev/null 2>&1
 for fd in /proc/self/fd/*; do fd=${fd##*/}; ((fd > 2)) && exec {fd}<&-; done
-"$@" bash -c "$0"; exit"#;
+ulimit -c 0 -d "$2" -f "$3" -u "$4" || exit
+if (($# > 4)); then "${@:5}" bash -c "$1"; else (eval "set --; unset fd; $1"); fi; exit"#;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
@@ -131,13 +132,10 @@ fn command(host: &Host, Invocation { folder, script, extras, limits, .. }: &Invo
     for (from, to) in packages.chain(extras.read_only.iter().map(|(from, to)| (from, *to))) {
         command.arg("--ro-bind").arg(from).arg(to);
     }
-    command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--", "prlimit"]);
+    command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--", "bash", "-c", FIRST_PROCESS, "bash", script]);
     // An address-space limit would break Node, so the data segment is limited instead.
-    command.arg(format!("--data={}", limits.memory_bytes)).arg(format!("--fsize={}", limits.disk_bytes));
-    command
-        .arg(format!("--nproc={}", limits.processes))
-        .args(["--core=0", "bash", "-c", FIRST_PROCESS, script])
-        .args(extras.launcher);
+    let rlimits = [limits.memory_bytes >> 10, limits.disk_bytes >> 10, limits.processes.into()];
+    command.args(rlimits.map(|limit| limit.to_string())).args(extras.launcher);
     // Its own group keeps a terminal's Ctrl-C, meant for Plait, from looking like the command's exit.
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0).kill_on_drop(true);
     command

@@ -31,12 +31,12 @@ pub struct LeftOut {
 
 struct Walk<'a> {
     objects: &'a mut Draft,
-    before: &'a BTreeMap<SitePath, Tracked>,
+    index: &'a mut BTreeMap<SitePath, Tracked>,
     indexed_at: (i64, u32),
     owner: Option<u32>,
     /// The rules of each folder from the root down that has any.
     ignore_rules: Vec<Gitignore>,
-    found: Vec<(SitePath, Tracked)>,
+    files_seen: usize,
     folders: Vec<(String, About)>,
     edits: Edits,
     new_bytes: u64,
@@ -49,13 +49,14 @@ struct Walk<'a> {
 impl Checkout {
     /// Call once every process of the command has exited.
     pub fn read_back(&mut self, objects: &mut Draft) -> Result<(ObjectId, Vec<LeftOut>)> {
+        let site = self.container()?.force_open(SITE)?;
         let mut walk = Walk {
             objects,
-            before: &self.index,
+            index: &mut self.index,
             indexed_at: self.indexed_at,
             owner: self.owner,
             ignore_rules: Vec::new(),
-            found: Vec::with_capacity(self.index.len()),
+            files_seen: 0,
             folders: Vec::new(),
             edits: Edits::new(),
             new_bytes: 0,
@@ -64,16 +65,16 @@ impl Checkout {
             left_out: Vec::new(),
             disk_use: 0,
         };
-        walk.folder(&self.container()?.force_open(SITE)?, None, false)?;
+        walk.folder(&site, None, false)?;
+        let Walk { folders, mut edits, scratch, left_out, disk_use, .. } = walk;
         // Files missing because someone is emptying the cache folder must not pass for the command's deletions.
         ensure!(self.container()?.about(CLOCK).is_ok() && self.path().exists(), "the checkout was deleted");
-        let Walk { found, folders, mut edits, scratch, left_out, disk_use, .. } = walk;
 
-        let index: BTreeMap<_, _> = found.into_iter().collect();
-        edits.extend(self.index.keys().filter(|path| !index.contains_key(*path)).map(|path| (path.clone(), None)));
+        let deleted = self.index.extract_if(.., |_, tracked| !std::mem::take(&mut tracked.is_seen));
+        edits.extend(deleted.map(|(path, _)| (path, None)));
         let edited = objects.edit(self.tree, &edits)?;
         ensure!(edited.clashes.is_empty(), "{} is both a file and a folder", edited.clashes[0]);
-        (self.tree, self.index, self.scratch, self.disk_use) = (edited.tree, index, scratch, disk_use);
+        (self.tree, self.scratch, self.disk_use) = (edited.tree, scratch, disk_use);
         self.folders = folders;
         Ok((self.tree, left_out))
     }
@@ -87,8 +88,14 @@ impl Walk<'_> {
         if names.iter().any(|name| name == c".gitignore") {
             self.ignore_rules.extend(ignore_rules(folder, path)?);
         }
+        let mut full_path = path.map(|path| format!("{path}/")).unwrap_or_default();
+        let prefix = full_path.len();
         for name in names {
             let about = folder.about(&name)?;
+            full_path.replace_range(prefix.., name.to_str().unwrap_or_default());
+            if self.is_untouched(&full_path, about) {
+                continue;
+            }
             let child = match name.to_str().map(|name| SitePath::child(path, name)) {
                 Ok(Ok(child)) => Ok(child),
                 Ok(Err(invalid)) => Err(invalid.to_string()),
@@ -107,10 +114,10 @@ impl Walk<'_> {
                 }
                 Err(reason) => Some(reason),
                 Ok(child) if is_folder => {
-                    let kept = self.found.len() + self.scratch.len();
+                    let kept = self.files_seen + self.scratch.len();
                     self.folder(&folder.force_open(&name)?, Some(&child), ignored)?;
                     // A folder with nothing in it is in no tree either.
-                    if self.found.len() + self.scratch.len() > kept {
+                    if self.files_seen + self.scratch.len() > kept {
                         continue;
                     }
                     None
@@ -122,7 +129,7 @@ impl Walk<'_> {
                     }
                     Some(reason) => {
                         // The site keeps the version that it had, so the disk must hold that again.
-                        if let Some(before) = self.before.get(&child) {
+                        if let Some(before) = self.index.get(&child).copied() {
                             self.restore(folder, child, before.node)?;
                             self.left_out.push(LeftOut { path: shown(), reason });
                             continue;
@@ -141,13 +148,22 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// The case of nearly every file, so it allocates nothing.
+    fn is_untouched(&mut self, path: &str, about: About) -> bool {
+        let is_same = |tracked: &&mut Tracked| tracked.about == about && about.changed_at < self.indexed_at;
+        let Some(tracked) = self.index.get_mut(path).filter(is_same) else { return false };
+        tracked.is_seen = true;
+        (self.files_seen, self.disk_use) = (self.files_seen + 1, self.disk_use.saturating_add(about.disk_use()));
+        true
+    }
+
+    fn track(&mut self, path: SitePath, node: Node, about: About) {
+        (self.files_seen, self.disk_use) = (self.files_seen + 1, self.disk_use.saturating_add(about.disk_use()));
+        self.index.insert(path, Tracked { node, about, is_seen: true });
+    }
+
     fn file(&mut self, folder: &Folder, name: &CStr, path: SitePath, about: About) -> Result<()> {
-        self.disk_use = self.disk_use.saturating_add(about.disk_use());
-        let before = self.before.get(&path);
-        if let Some(before) = before.filter(|before| before.about == about && about.changed_at < self.indexed_at) {
-            self.found.push((path, *before));
-            return Ok(());
-        }
+        let before = self.index.get(&path);
         let mode = match about.kind {
             FileType::Symlink => Mode::Symlink,
             _ if about.executable => Mode::Executable,
@@ -164,18 +180,18 @@ impl Walk<'_> {
         if !about.is_plain {
             return self.restore(folder, path, node);
         }
-        self.found.push((path, Tracked { node, about }));
+        self.track(path, node, about);
         Ok(())
     }
 
     fn restore(&mut self, folder: &Folder, path: SitePath, node: Node) -> Result<()> {
         let about = write_node(folder, &path, node, self.objects, self.owner)?;
-        self.found.push((path, Tracked { node, about }));
+        self.track(path, node, about);
         Ok(())
     }
 
     fn refusal_of(&self, path: &SitePath, about: &About) -> Option<String> {
-        let before = self.before.get(path);
+        let before = self.index.get(path);
         let reason = if before.is_some_and(|before| before.about == *about) {
             return None;
         } else if !matches!(about.kind, FileType::RegularFile | FileType::Symlink) {
@@ -184,7 +200,7 @@ impl Walk<'_> {
             format!("at {} MB it is over the limit of {} MB for a file", about.size >> 20, limits::FILE_BYTES >> 20)
         } else if self.new_bytes + about.size > limits::ARCHIVE_BYTES as u64 {
             format!("one command can write {} MB to a site", limits::ARCHIVE_BYTES >> 20)
-        } else if before.is_none() && self.before.len() + self.edits.len() >= limits::FILES_PER_SITE {
+        } else if before.is_none() && self.index.len() >= limits::FILES_PER_SITE {
             format!("a site can hold {} files", limits::FILES_PER_SITE)
         } else {
             return None;
@@ -194,10 +210,10 @@ impl Walk<'_> {
 
     fn is_tracked(&self, path: &SitePath, is_folder: bool) -> bool {
         if !is_folder {
-            return self.before.contains_key(path);
+            return self.index.contains_key(path);
         }
         let prefix = format!("{path}/");
-        let mut from_here = self.before.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let mut from_here = self.index.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
         from_here.next().is_some_and(|(first, _)| first.as_str().starts_with(&prefix))
     }
 
