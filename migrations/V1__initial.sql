@@ -201,6 +201,7 @@ CREATE TABLE backups (
     turn_id    uuid,
     -- The first files that changed.
     paths      json NOT NULL,
+    is_undone  boolean NOT NULL DEFAULT false,
     created_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (site_id, number)
 );

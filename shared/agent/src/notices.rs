@@ -8,6 +8,7 @@ use plait_merge::Rebased;
 use crate::Step;
 
 const NAMED_PATHS: usize = 100;
+const NAMED_LANDINGS: usize = 20;
 const PATHS_PER_LANDING: usize = 20;
 const REQUEST_BYTES: usize = 600;
 
@@ -35,7 +36,7 @@ impl Step {
         } else {
             " They conflict with changes that reached the site first, which your copy now includes.\n"
         };
-        let conflict_lines = conflicts.iter().map(|Conflict { path, kind }| (path, explain(*kind)));
+        let conflict_lines = conflicts.iter().map(|Conflict { path, kind, .. }| (path, explain(*kind)));
         let lines = conflict_lines.chain(defects.iter().map(|Defect { path, detail, .. }| (path, detail.as_str())));
         for (path, state) in lines.take(NAMED_PATHS) {
             let _ = writeln!(text, "- {path}: {state}");
@@ -44,7 +45,7 @@ impl Step {
             let _ = writeln!(text, "And {unnamed} more; search for `^<<<<<<< `.");
         }
         let is_involved = |landing: &&Landing| conflicts.iter().any(|conflict| landing.paths.contains(&conflict.path));
-        for request in landings.iter().filter(is_involved).filter_map(Landing::quoted_request) {
+        for request in landings.iter().filter(is_involved).take(NAMED_LANDINGS).filter_map(Landing::quoted_request) {
             let _ = writeln!(text, "The other chat was asked: {request}");
         }
         if !lost.is_empty() {
@@ -59,7 +60,11 @@ impl Step {
 impl News {
     pub(crate) fn into_step(self) -> Option<Step> {
         let mut text = String::new();
-        for landing in &self.landings {
+        let unnamed = self.landings.len().saturating_sub(NAMED_LANDINGS);
+        if unnamed > 0 {
+            let _ = writeln!(text, "{unnamed} earlier changes were merged into the site too.");
+        }
+        for landing in &self.landings[unnamed..] {
             let paths: Vec<_> = landing.paths.iter().take(PATHS_PER_LANDING).map(SitePath::as_str).collect();
             let more = if landing.paths.len() > paths.len() { " and more" } else { "" };
             let request = landing.quoted_request().map(|request| format!(", by a chat that was asked {request}"));

@@ -83,9 +83,24 @@ pub enum MergePhase {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct Conflict {
     pub path: SitePath,
     pub kind: ConflictKind,
+    /// This kind usually leaves markers, but here nothing could be marked, so the site's version was kept.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub site_kept: bool,
+}
+
+impl Conflict {
+    pub fn new(path: SitePath, kind: ConflictKind) -> Self {
+        Self { path, kind, site_kept: false }
+    }
+
+    /// Whether some of the chat's work gave way, with no marker to show it.
+    pub fn drops_work(&self) -> bool {
+        self.site_kept || self.kind.has_winner()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -120,17 +135,17 @@ impl MergeReport {
     /// A file that still holds markers is a conflict that was never settled, so it is listed as both.
     pub fn unmerged(mut conflicts: Vec<Conflict>, problems: Vec<Defect>) -> Self {
         let marked = problems.iter().filter(|problem| problem.kind == DefectKind::ConflictMarkers);
-        conflicts.extend(marked.map(|problem| Conflict { path: problem.path.clone(), kind: ConflictKind::SameLines }));
+        conflicts.extend(marked.map(|problem| Conflict::new(problem.path.clone(), ConflictKind::SameLines)));
         Self { state: MergeState::Unmerged, commit: None, conflicts, problems }
     }
 
     /// Carries over what an earlier round of the same turn found out and this one cannot know.
     pub fn after(mut self, earlier: Option<&Self>) -> Self {
-        for Conflict { path, kind } in earlier.into_iter().flat_map(|earlier| &earlier.conflicts) {
-            let is_still_marked = self.problems.iter().any(|problem| problem.path == *path) && !kind.has_winner();
+        for was @ Conflict { path, kind, .. } in earlier.into_iter().flat_map(|earlier| &earlier.conflicts) {
+            let is_still_marked = self.problems.iter().any(|problem| problem.path == *path) && !was.drops_work();
             match self.conflicts.iter_mut().find(|conflict| conflict.path == *path) {
                 Some(conflict) if is_still_marked => conflict.kind = *kind,
-                None if kind.has_winner() => self.conflicts.push(Conflict { path: path.clone(), kind: *kind }),
+                None if was.drops_work() => self.conflicts.push(was.clone()),
                 _ => {}
             }
         }

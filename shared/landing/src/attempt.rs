@@ -79,7 +79,7 @@ pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, request: &Request) ->
 
 fn overwrite(objects: &mut Draft, head: SiteCopy, changes: Vec<Change>) -> Result<Rebased> {
     let edited = objects.edit(head.tree, &changes.into_iter().map(|change| (change.path, change.new)).collect())?;
-    let conflicts = edited.clashes.into_iter().map(|path| Conflict { path, kind: ConflictKind::AddedInBoth });
+    let conflicts = edited.clashes.into_iter().map(|path| Conflict::new(path, ConflictKind::AddedInBoth));
     Ok(Rebased {
         copy: SiteCopy { base: head.base, tree: edited.tree },
         defects: Vec::new(),

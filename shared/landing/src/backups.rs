@@ -20,25 +20,35 @@ pub(crate) fn record(tx: &mut SiteTx, turn: Option<TurnId>, chat: Option<ChatId>
     );
 }
 
-/// The latest landings after `commit` and up to `head`, oldest first.
+/// The latest 500 landings after `commit` and up to `head`, oldest first.
 pub async fn landings_since(db: &Db, site: SiteId, commit: ObjectId, head: ObjectId) -> Result<Vec<Landing>> {
     if commit == head {
         return Ok(Vec::new());
     }
     let sql = "SELECT b.commit, b.paths, (SELECT left(text, 600) FROM turns WHERE id = b.turn_id)
-               FROM backups b WHERE b.site_id = $1 ORDER BY b.number DESC LIMIT 12";
-    let (rows, is) = (db.query(sql, &[&site]).await?, |row: &Row, id: ObjectId| row.get::<_, ObjectId>(0) == id);
-    let between = rows.iter().skip_while(|row| !is(row, head)).take_while(|row| !is(row, commit));
+               FROM backups b
+               WHERE b.site_id = $1 AND b.number > coalesce((
+                   SELECT number FROM (SELECT number, commit FROM backups WHERE site_id = $1 ORDER BY number DESC LIMIT 500) r
+                   WHERE commit = $2 LIMIT 1
+               ), 0)
+               ORDER BY b.number DESC LIMIT 500";
+    let rows = db.query(sql, &[&site, &commit]).await?;
+    let between = rows.iter().skip_while(|row| row.get::<_, ObjectId>(0) != head);
     let mut landings: Vec<_> =
         between.map(|row| Landing { request: row.get(2), paths: row.get::<_, Json<_>>(1).0 }).collect();
     landings.reverse();
     Ok(landings)
 }
 
-/// A turn lands at most once.
+/// A turn lands at most once, and is undone at most once.
 pub(crate) async fn commit_of(db: &Db, site: SiteId, turn: TurnId) -> Result<Option<ObjectId>> {
-    let sql = "SELECT commit FROM backups WHERE turn_id = $2 AND site_id = $1 ORDER BY number DESC LIMIT 1";
+    let sql =
+        "SELECT commit FROM backups WHERE turn_id = $2 AND site_id = $1 AND NOT is_undone ORDER BY number DESC LIMIT 1";
     Ok(db.query_opt(sql, &[&site, &turn]).await?.map(|row| row.get(0)))
+}
+
+pub(crate) fn mark_undone(tx: &mut SiteTx, turn: TurnId, commit: ObjectId) {
+    tx.write("UPDATE backups SET is_undone = true WHERE turn_id = $1 AND commit = $2", params![turn, commit]);
 }
 
 pub async fn list_backups(db: &Db, actor: Actor, input: ListBackups) -> Result<BackupList> {

@@ -11,11 +11,14 @@ use tokio::time::sleep;
 
 use crate::{lane::FAILURES_PER_REQUEST, request::RESEND_SECONDS};
 
-/// Takes one of the site's requests that needs a lock file. Without `packages`, this worker has no sandbox.
+/// Takes one of the site's requests that needs a lock file, unless four are being worked on.
+/// Without `packages`, this worker has no sandbox.
 pub async fn relock_next(platform: &Platform, packages: Option<&Packages>, site: SiteId) -> Result<()> {
     let claim = "UPDATE merge_requests SET relock_lease = now() + make_interval(secs => $2), failures = failures + 1
                  WHERE id = (SELECT id FROM merge_requests
                              WHERE site_id = $1 AND needs_lock AND coalesce(relock_lease < now(), true)
+                                 AND (SELECT count(*) FROM merge_requests
+                                      WHERE site_id = $1 AND needs_lock AND relock_lease > now()) < 4
                              ORDER BY position LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED)
                  RETURNING id, relocks, relock_tree, failures, trace_parent";
     let Some(row) = platform.db.query_opt(claim, &[&site, &LEASE.as_secs_f64()]).await? else { return Ok(()) };

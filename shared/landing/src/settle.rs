@@ -37,13 +37,19 @@ impl Settlement<'_> {
         }
         let report = match &self.request.source {
             Source::Turn { .. } => return self.settle_turn(queues, attempt).await,
-            Source::Write | Source::Undo { .. } => self.apply(attempt, None),
+            Source::Write => self.apply(attempt, None),
+            Source::Undo { turn } => {
+                if matches!(attempt, Attempt::Clean { .. }) {
+                    backups::mark_undone(self.tx, *turn, self.request.copy.base);
+                }
+                self.apply(attempt, None)
+            }
             Source::Unmerged { key, .. } => {
                 // Since the request was made, the changes may have been discarded or taken up by a new turn.
                 let chat = chats::find(self.tx, key).await?;
                 match chat.copy {
                     Some(copy) if copy == self.request.copy && !queues.is_running(chat.id) => {
-                        self.apply(attempt, chat.unmerged.as_ref().filter(|earlier| !earlier.problems.is_empty()))
+                        self.apply(attempt, chat.settled_earlier().as_ref())
                     }
                     Some(_) => chat.unmerged.unwrap_or(MergeReport::unmerged(Vec::new(), Vec::new())),
                     None => MergeReport::NOTHING,

@@ -2,9 +2,11 @@
 
 use jsonc_parser::{
     ParseOptions,
-    cst::{CstInputValue, CstNode, CstObject, CstRootNode},
+    cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode},
 };
 use serde_json::{Map, Value};
+
+use crate::packages::SECTIONS;
 
 pub(crate) const BOM: &str = "\u{feff}";
 
@@ -20,9 +22,32 @@ pub(crate) fn merge(base: &[u8], site: &[u8], chat: &[u8]) -> Option<(Vec<u8>, b
         CstRootNode::parse(str::from_utf8(content).ok()?.trim_start_matches(BOM), &ParseOptions::default()).ok()
     };
     let (merged, chat) = (parse(site)?, parse(chat)?);
-    let is_disputed = merge_objects(&base, &merged.object_value()?, &chat.object_value()?);
+    let (on_site, in_chat) = (merged.object_value()?, chat.object_value()?);
+    let is_disputed = drop_rival_packages(&base, &on_site, &in_chat) | merge_objects(&base, &on_site, &in_chat);
     let bom = if site.starts_with(BOM.as_bytes()) { BOM } else { "" };
     Some((format!("{bom}{merged}").into_bytes(), is_disputed))
+}
+
+/// A package that the two sides added to different sections is one entry, and the site's stays.
+fn drop_rival_packages(base: &Map<String, Value>, site: &CstObject, chat: &CstObject) -> bool {
+    let added = |side: &CstObject, section: &str| {
+        let is_new = |name: &String| base.get(section).and_then(|was| was.get(name)).is_none();
+        let entries = side.object_value(section).map(|entries| entries.properties()).unwrap_or_default();
+        entries.into_iter().filter_map(|entry| Some((entry.decoded_name().filter(is_new)?, entry))).collect::<Vec<_>>()
+    };
+    let version = |entry: &CstObjectProp| entry.value().and_then(|value| value.to_serde_value());
+    let mut is_disputed = false;
+    for section in SECTIONS {
+        let rivals: Vec<_> =
+            SECTIONS.iter().filter(|other| **other != section).flat_map(|other| added(site, other)).collect();
+        for (name, entry) in added(chat, section) {
+            if let Some((_, rival)) = rivals.iter().find(|(other, _)| *other == name) {
+                is_disputed |= version(rival) != version(&entry);
+                entry.remove();
+            }
+        }
+    }
+    is_disputed
 }
 
 fn names_in(object: &CstObject) -> Vec<String> {
@@ -80,8 +105,7 @@ fn place_for(name: &str, before_it: &[String], site: &CstObject) -> usize {
 /// Keeps the order of keys, which matters in `exports`.
 fn copy_of(node: &CstNode) -> CstInputValue {
     if let Some(object) = node.as_object() {
-        let entry =
-            |property: &jsonc_parser::cst::CstObjectProp| Some((property.decoded_name()?, copy_of(&property.value()?)));
+        let entry = |property: &CstObjectProp| Some((property.decoded_name()?, copy_of(&property.value()?)));
         return CstInputValue::Object(object.properties().iter().filter_map(entry).collect());
     }
     match (node.as_array(), node.to_serde_value()) {

@@ -41,7 +41,9 @@ pub fn rebase(objects: &mut Draft, copy: SiteCopy, head: SiteCopy) -> Result<Reb
     let sides = Sides { base: known_base.unwrap_or(EMPTY_TREE), site: head.tree, chat: copy.tree };
     let Merged { tree, mut conflicts, lost } = merge_trees(objects, sides)?;
     if known_base.is_none() {
-        conflicts.iter_mut().for_each(|conflict| conflict.kind = ConflictKind::BaseMissing);
+        for conflict in &mut conflicts {
+            (conflict.site_kept, conflict.kind) = (conflict.drops_work(), ConflictKind::BaseMissing);
+        }
     }
     // The result is what is checked: two valid files can merge into an invalid one.
     let defects =

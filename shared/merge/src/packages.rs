@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::keys::object_in;
 
 pub const MANIFEST: &str = "package.json";
-const SECTIONS: [&str; 3] = ["dependencies", "devDependencies", "optionalDependencies"];
+pub(crate) const SECTIONS: [&str; 3] = ["dependencies", "devDependencies", "optionalDependencies"];
 const OTHER_RULES: [&str; 4] = ["peerDependencies", "peerDependenciesMeta", "overrides", "resolutions"];
 /// A package manager copies these into its lock file.
 const LABELS: [&str; 4] = ["name", "version", "license", "engines"];
@@ -145,7 +145,8 @@ pub fn needs_lock(objects: &Draft, site: ObjectId, merged: ObjectId, resolved: O
         inputs.wanted.clone().into_iter().filter(|(name, _)| !SECTIONS.contains(&name.as_str())).collect()
     };
     let rules: [Vec<_>; 2] = [site.as_ref().map(rules).unwrap_or_default(), rules(&merged)];
-    Ok(rules[0] != rules[1] || !merged.lock_agrees())
+    let has_old_lock = merged.lock.is_some() && site.is_some_and(|site| site.lock == merged.lock);
+    Ok(rules[0] != rules[1] || has_old_lock || !merged.lock_agrees())
 }
 
 fn requirements(manifest: &Map<String, Value>) -> BTreeSet<(String, String)> {

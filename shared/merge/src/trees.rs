@@ -34,9 +34,11 @@ struct Merge<'a> {
     sides: Sides,
     site: Changes,
     edits: Edits,
-    /// From new path to old, for the files that the chat moved and the site changed.
-    moved: HashMap<SitePath, SitePath>,
-    conflicts: BTreeMap<SitePath, ConflictKind>,
+    /// The chat's own, stored version behind each edit.
+    originals: HashMap<SitePath, Node>,
+    /// From new path to old, for every file that the chat moved; worked out at the first clash.
+    moved: Option<HashMap<SitePath, SitePath>>,
+    conflicts: BTreeMap<SitePath, Conflict>,
     lost: Vec<LostVersion>,
 }
 
@@ -55,7 +57,8 @@ pub fn merge_trees(objects: &mut Draft, sides: Sides) -> Result<Merged> {
         sides,
         site,
         edits: Edits::new(),
-        moved: HashMap::new(),
+        originals: HashMap::new(),
+        moved: None,
         conflicts: BTreeMap::new(),
         lost: Vec::new(),
     };
@@ -69,10 +72,10 @@ pub fn merge_trees(objects: &mut Draft, sides: Sides) -> Result<Merged> {
 
     let mut edited = merge.objects.edit(sides.site, &merge.edits)?;
     while !edited.clashes.is_empty() {
-        edited.clashes.into_iter().for_each(|path| merge.site_keeps(path));
+        edited.clashes.into_iter().try_for_each(|path| merge.site_keeps(path))?;
         edited = merge.objects.edit(sides.site, &merge.edits)?;
     }
-    let conflicts = merge.conflicts.into_iter().map(|(path, kind)| Conflict { path, kind }).collect();
+    let conflicts = merge.conflicts.into_values().collect();
     Ok(Merged { tree: edited.tree, conflicts, lost: merge.lost })
 }
 
@@ -110,7 +113,6 @@ impl Merge<'_> {
                 }
                 (None, Some(to)) if in_chat.is_none() => self.conflict(to.clone(), ConflictKind::ChangedInOther, None),
                 (Some(to), None) => {
-                    self.moved.insert(to.clone(), from.clone());
                     self.edits.extend([(from.clone(), None), (to.clone(), on_site)]);
                     self.file(to.clone(), base, on_site, in_chat)?;
                 }
@@ -142,6 +144,7 @@ impl Merge<'_> {
             let is_lost = kind.has_winner() || node == site;
             self.conflict(path.clone(), kind, chat.filter(|_| is_lost));
         }
+        self.originals.extend(chat.map(|chat| (path.clone(), chat)));
         if node != site {
             self.edits.insert(path, node);
         }
@@ -173,7 +176,12 @@ impl Merge<'_> {
 
     fn is_lock_file(&self, path: &SitePath) -> Result<bool> {
         let Some(manager) = Manager::of_lock_file(path.as_str()) else { return Ok(false) };
-        Ok(matches!(Project::of(self.objects, self.sides.chat)?, Project::Managed(inputs) if inputs.manager == manager))
+        let manages = |tree| {
+            anyhow::Ok(
+                matches!(Project::of(self.objects, tree)?, Project::Managed(inputs) if inputs.manager == manager),
+            )
+        };
+        Ok(manages(self.sides.chat)? && manages(self.sides.site)?)
     }
 
     /// Two names that differ only by case are one file on macOS and Windows. A chat may make such a pair itself.
@@ -194,29 +202,34 @@ impl Merge<'_> {
             if self.objects.find(self.sides.chat, twin)?.is_none()
                 && self.objects.find(self.sides.site, &path)?.is_none()
             {
-                self.site_keeps(path);
+                self.site_keeps(path)?;
             }
         }
         Ok(())
     }
 
     /// Drops what the chat put at `path` or below it.
-    fn site_keeps(&mut self, path: SitePath) {
+    fn site_keeps(&mut self, path: SitePath) -> Result<()> {
+        if self.moved.is_none() {
+            let moves = renames(self.objects, self.objects.diff(self.sides.base, self.sides.chat)?.iter(), |_| true)?;
+            self.moved = Some(moves.into_iter().map(|(from, to)| (to, from)).collect());
+        }
         let (kind, folder) = (ConflictKind::AddedInBoth, format!("{path}/"));
         let dropped: Vec<_> =
             self.edits.extract_if(path.clone().., |at, _| *at == path || at.as_str().starts_with(&folder)).collect();
-        for (path, node) in dropped {
-            // A file that cannot arrive must not leave: the site's own edits are in it.
-            if let Some(from) = self.moved.get(&path) {
+        for (path, _) in dropped {
+            // A file that cannot arrive must not leave.
+            if let Some(from) = self.moved.as_ref().and_then(|moved| moved.get(&path)) {
                 self.edits.remove(from);
             }
-            self.lost.extend(node.map(|node| LostVersion { path, kind, blob: node.id }));
+            self.lost.extend(self.originals.get(&path).map(|node| LostVersion { path, kind, blob: node.id }));
         }
-        self.conflicts.insert(path, kind);
+        self.conflicts.insert(path.clone(), Conflict { path, kind, site_kept: true });
+        Ok(())
     }
 
     fn conflict(&mut self, path: SitePath, kind: ConflictKind, lost: Option<Node>) {
         self.lost.extend(lost.map(|node| LostVersion { path: path.clone(), kind, blob: node.id }));
-        self.conflicts.insert(path, kind);
+        self.conflicts.insert(path.clone(), Conflict::new(path, kind));
     }
 }

@@ -79,5 +79,10 @@ fn describe(chat: ChatId, changes: &[FileChange], merge: Option<&MergeReport>, t
             others.iter().filter(|(_, paths)| paths.contains(path)).map(|(key, _)| (*key).clone()).collect();
         ChangedFile { path: path.clone(), state, also_edited_in }
     };
-    changes.iter().map(file).collect()
+    // Where the site's version was kept, the copy no longer differs from it.
+    let listed: HashSet<_> = changes.iter().map(|change| &change.path).collect();
+    let given_way = in_the_way.difference(&listed).map(|path| FileChange { path: (*path).clone(), deleted: false });
+    let mut files: Vec<_> = changes.iter().map(file).chain(given_way.map(|change| file(&change))).collect();
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files
 }

@@ -73,7 +73,7 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
         if let Step::Conflicts { conflicts, defects, lost, .. } = step {
             lost_versions::keep(tx, turn, lost);
             turn.phase = Some(if conflicts.is_empty() { MergePhase::Fixing } else { MergePhase::Resolving });
-            turn.dropped_work = !lost.is_empty() || conflicts.iter().any(|conflict| conflict.kind.has_winner());
+            turn.dropped_work = conflicts.iter().any(|conflict| conflict.drops_work());
             turn.merge = Some(MergeReport::unmerged(conflicts.clone(), defects.clone()).after(turn.merge.as_ref()));
         }
         turn.usage += step.usage();

@@ -53,7 +53,7 @@ pub fn went_well(job: &Job) -> bool {
 }
 
 fn list(conflicts: &[Conflict], problems: &[Defect]) -> String {
-    let describe = |Conflict { path, kind }: &Conflict| {
+    let describe = |Conflict { path, kind, .. }: &Conflict| {
         let kind = match kind {
             ConflictKind::SameLines => "same lines changed",
             ConflictKind::AddedInBoth => "added in both",

@@ -74,7 +74,11 @@ async fn a_turn_that_fails_before_settling_an_unmarked_conflict_lands_nothing() 
         (outcome(&job), kinds(&job)),
         ((JobStatus::Failed, MergeState::Unmerged), vec![("docs", ConflictKind::AddedInBoth)])
     );
-    assert!(site.chat(&job.chat_id).await.unmerged.is_some());
+    let files = site.client.call(ListChanges { site_id: site.id, chat_id: job.chat_id }).await.unwrap().files;
+    assert_eq!(files.iter().map(|file| file.state).collect::<Vec<_>>(), [FileState::Conflict, FileState::Changed]);
+    let by_hand =
+        site.client.call(MergeChatChanges { site_id: site.id, chat_id: ChatKey::main() }).await.unwrap().merge;
+    assert!(by_hand.state == MergeState::Merged && by_hand.conflicts[0].site_kept, "{by_hand:?}");
     let recover = Script::calling("recover_file", json!({"path": "docs/a", "to": "guide"}));
     assert_eq!(outcome(&site.run(recover).await).1, MergeState::Merged);
     for (path, content) in [("docs", "a file"), ("other", "other"), ("guide", "a\n")] {
@@ -152,6 +156,7 @@ async fn undo_takes_back_one_turn_and_keeps_later_work() {
     let undo =
         async |job: &Job| site.client.call(UndoTurn { site_id: site.id, job_id: job.job_id }).await.unwrap().merge;
     assert_eq!(undo(&first).await.state, MergeState::Merged);
+    site.write("a.txt", "a\n").await;
     assert_eq!(undo(&first).await.state, MergeState::Nothing);
     assert_eq!(site.read("page").await.unwrap(), "1\n-\ntwo\n");
 

@@ -142,6 +142,7 @@ async fn the_shell_shares_one_read_only_install_and_refuses_package_commands() {
         ("npm ls", "semver@7.6.0"),
         ("npm view ms@2.1.3 name", "ms"),
         ("npm run hello", "hi"),
+        ("cat <<END\nnode_modules/\nEND", "node_modules/"),
         ("touch node_modules/x", "Read-only"),
     ];
     let commands = refused.iter().chain(allowed.iter().map(|(command, _)| command));

@@ -15,7 +15,8 @@ use crate::{Progress, Workshop, step::ToolOutcome};
 
 /// The one way round the stand-ins that refuse packages' commands inside the sandbox.
 static RUNS_A_PACKAGE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(^|[;&|(\n])\s*(node\s+(--\S+\s+)*)?["']?(\./|/site/)?node_modules/"#).expect("a valid pattern")
+    Regex::new(r#"(^|[;&|(\n])\s*(node\s+(--\S+\s+)*)?["']?(\./|/site/)?node_modules/[\w@.-]+/\w"#)
+        .expect("a valid pattern")
 });
 
 /// Linux takes at most 128 KB in one argument.

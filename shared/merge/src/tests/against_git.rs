@@ -101,6 +101,11 @@ fn trees_equal_gits_wherever_git_is_clean_and_no_change_vanishes_unreported() {
             clean += 1;
         }
         check_nothing_vanished(objects, &versions, &merged, seed);
+        let stored = objects.files(sides.chat).unwrap();
+        assert!(
+            merged.lost.iter().all(|lost| stored.iter().any(|(_, file)| file.id == lost.blob)),
+            "seed {seed}: a lost version is not stored"
+        );
         kinds.extend(merged.conflicts.iter().map(|conflict| format!("{:?}", conflict.kind)));
     }
     assert!(clean > CASES / 3 && clean < CASES * 9 / 10 && kinds.len() == 5, "{clean} {kinds:?}");

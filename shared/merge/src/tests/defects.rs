@@ -60,6 +60,6 @@ fn without_its_base_a_copy_conflicts_wherever_it_differs() {
     let copy =
         SiteCopy { base: ObjectId([7; 20]), tree: tree(objects, &[("same", "1"), ("differs", "c\n"), ("new", "")]) };
     let rebased = rebase(objects, copy, head).unwrap();
-    assert_eq!(rebased.conflicts, [Conflict { path: "differs".parse().unwrap(), kind: BaseMissing }]);
+    assert_eq!(rebased.conflicts, [Conflict::new("differs".parse().unwrap(), BaseMissing)]);
     assert_eq!(objects.files(rebased.copy.tree).unwrap().len(), 4);
 }

@@ -141,3 +141,10 @@ fn odd_files_merge_with_their_untouched_bytes_intact() {
     );
     check([&[("a", "")], &[("a", "s\n")], &[("a", ""), ("empty", "")], &[("a", "s\n"), ("empty", "")]], &[]);
 }
+
+#[test]
+fn a_file_moved_into_a_clash_stays_where_it_was() {
+    let site: Files = &[("helpers", TEN_LINES), ("util", "")];
+    check([&[("helpers", TEN_LINES)], site, &[("Util", TEN_LINES)], site], &[("Util", AddedInBoth)]);
+    check([&[("helpers", TEN_LINES)], site, &[("util/a", TEN_LINES)], site], &[("util", AddedInBoth)]);
+}

@@ -82,3 +82,14 @@ fn a_changed_override_needs_resolving_though_the_lock_file_looks_right() {
         ["{}", r#"{"overrides": {"a": "2"}}"#].map(|manifest| tree(objects, &[("package.json", manifest)]));
     assert!(needs_lock(objects, site, merged, None).unwrap());
 }
+
+#[test]
+fn one_package_added_to_two_sections_keeps_the_sites_version() {
+    let site = r#"{"dependencies": {"a": "2"}}"#;
+    let FileMerge::SiteSettingsKept(kept) =
+        merge_file("package.json", b"{}", site.as_bytes(), br#"{"devDependencies": {"a": "1"}}"#).unwrap()
+    else {
+        panic!()
+    };
+    assert!(!String::from_utf8(kept).unwrap().contains("\"1\""));
+}

@@ -9,7 +9,7 @@ pub use copy::{discard_chat_changes, keep_unmerged, kept_objects, reset_copy};
 pub(crate) use opening::open_for_message;
 pub use opening::{create_chat, create_site};
 use plait_db::{Db, Json, Row, SiteTx, params};
-use plait_domain::{Actor, ChatId, ChatKey, FileChange, MergeReport, Mode, SiteCopy, SiteId, limits};
+use plait_domain::{Actor, ChatId, ChatKey, FileChange, MergeReport, Mode, SiteCopy, SiteId, SitePath, limits};
 use plait_protocol::{
     Event, Refusal,
     chats::{self as wire, ChatList, ChatRef, RenameChat, Unmerged},
@@ -43,6 +43,19 @@ const CHAT_BY_KEY: &str =
     "SELECT id, key, is_open, copy_base, copy_tree, unmerged, mode, changes FROM chats WHERE site_id = $1 AND key = $2";
 
 impl Chat {
+    /// What an earlier round found and another merge cannot: the kinds of the files still marked, and the work that
+    /// has already given way and so is no longer among the chat's changes.
+    pub fn settled_earlier(&self) -> Option<MergeReport> {
+        let mut report = self.unmerged.clone()?;
+        let is_changed = |path: &SitePath| {
+            self.changes
+                .iter()
+                .any(|change| change.path == *path || change.path.ancestors().any(|above| above == *path))
+        };
+        report.conflicts.retain(|conflict| !conflict.drops_work() || !is_changed(&conflict.path));
+        Some(report)
+    }
+
     fn from_rows(rows: &[Row]) -> Result<Self, Refusal> {
         let row = rows.first().ok_or(Refusal::NotFound("chat"))?;
         let (copy, unmerged) = (copy_at(row, 3), unmerged_in(row));
