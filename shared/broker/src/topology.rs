@@ -57,6 +57,11 @@ impl Queue {
         }
     }
 
+    /// How many messages one consumer can hold without answering.
+    pub fn prefetch(self) -> u16 {
+        self.settings().prefetch
+    }
+
     /// The low bits of an id are random.
     pub fn shard_of(self, site: SiteId) -> u32 {
         site.as_u128() as u32 % self.settings().shards

@@ -24,6 +24,8 @@ pub async fn reap_expired_leases(db: &Db) -> Result<()> {
             turn.state = TurnState::Ready;
             turn.lost_claims += 1;
         }
+        // A frozen worker is dealt messages until the broker gives up on it, so enough more are sent to fill its hand.
+        (0..Queue::Turns.prefetch()).for_each(|_| tx.hand_out(Queue::Turns, None));
         queues.store(&mut tx).await;
         tx.commit().await?;
     }
