@@ -89,11 +89,14 @@ impl Store {
         install: impl Future<Output = Result<Folder>>,
     ) -> Result<Arc<Folder>> {
         let slot = self.slot(key(workspace, inputs)?);
+        let mut fresh = None;
         let installing = async || match install.await {
-            Ok(folder) => Ok(Ok(self.measure(Arc::new(folder)))),
+            Ok(folder) => Ok(Ok(fresh.insert(Arc::new(folder)).clone())),
             Err(error) => error.downcast().map(|unresolved| Err((unresolved, Instant::now()))),
         };
-        Ok(slot.get_or_try_init(installing).await?.clone().map_err(|(unresolved, _)| unresolved)?)
+        let installed = slot.get_or_try_init(installing).await?.clone();
+        fresh.into_iter().for_each(|folder| self.measure(folder));
+        Ok(installed.map_err(|(unresolved, _)| unresolved)?)
     }
 
     pub fn get(&self, workspace: WorkspaceId, inputs: &Inputs) -> Option<Arc<Folder>> {
@@ -102,18 +105,20 @@ impl Store {
 
     pub fn keep(&self, workspace: WorkspaceId, inputs: &Inputs, folder: Folder) {
         if let Ok(key) = key(workspace, inputs) {
-            let _ = self.slot(key).set(Ok(self.measure(Arc::new(folder))));
+            let folder = Arc::new(folder);
+            let _ = self.slot(key).set(Ok(folder.clone()));
+            self.measure(folder);
         }
     }
 
     /// Finds the folder's size in the background, then evicts whatever no longer fits.
-    pub fn measure(&self, folder: Arc<Folder>) -> Arc<Folder> {
-        let (measured, shelf) = (folder.clone(), self.shelf.clone());
+    /// The folder must be in its slot by now, or the eviction would not count it.
+    pub fn measure(&self, folder: Arc<Folder>) {
+        let shelf = self.shelf.clone();
         tokio::task::spawn_blocking(move || {
-            measured.bytes.store(plait_sandbox::size_of_folder(&measured.path), Relaxed);
+            folder.bytes.store(plait_sandbox::size_of_folder(&folder.path), Relaxed);
             shelf.lock().evict();
         });
-        folder
     }
 
     fn slot(&self, key: Key) -> Slot {
