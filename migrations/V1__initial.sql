@@ -5,53 +5,209 @@ CREATE TYPE turn_state AS ENUM ('waiting', 'ready', 'running', 'merging', 'ended
 CREATE TYPE turn_outcome AS ENUM ('finished', 'stopped', 'failed');
 CREATE TYPE chat_mode AS ENUM ('build', 'plan');
 CREATE TYPE merge_phase AS ENUM ('waiting', 'merging', 'resolving', 'fixing', 'merged');
-CREATE TYPE wait_reason AS ENUM ('chat_busy', 'running_limit', 'starting');
+CREATE TYPE wait_reason AS ENUM (
+    'chat_busy', 'running_limit', 'credits_reserved', 'queue_paused', 'waiting_for_job', 'site_locked', 'starting'
+);
+CREATE TYPE stop_reason AS ENUM ('out_of_credits', 'credits_reserved', 'spending_cap', 'chat_read_only', 'removed');
+CREATE TYPE member_role AS ENUM ('viewer', 'content_editor', 'editor', 'admin', 'owner');
+CREATE TYPE link_kind AS ENUM ('invitation', 'sign_in', 'password_reset');
+CREATE TYPE title_source AS ENUM ('excerpt', 'model', 'person');
+CREATE TYPE ledger_kind AS ENUM ('grant', 'response', 'title', 'charge');
 
 CREATE TABLE users (
-    id          uuid PRIMARY KEY,
-    name        text NOT NULL,
-    is_operator boolean NOT NULL DEFAULT false,
-    created_at  timestamptz NOT NULL DEFAULT now()
+    id             uuid PRIMARY KEY,
+    name           text NOT NULL,
+    -- In lower case. Nobody has proved that it is theirs, so it never links two ways of signing in.
+    email          text UNIQUE,
+    password_hash  text,
+    is_operator    boolean NOT NULL DEFAULT false,
+    -- Rises whenever the user may have lost access to something, which makes their event streams check again.
+    access_version bigint NOT NULL DEFAULT 0,
+    created_at     timestamptz NOT NULL DEFAULT now()
 );
 
+-- Accounts at an OpenID provider.
+CREATE TABLE identities (
+    issuer  text NOT NULL,
+    subject text NOT NULL,
+    user_id uuid NOT NULL REFERENCES users,
+    PRIMARY KEY (issuer, subject)
+);
+CREATE INDEX identities_by_user ON identities (user_id);
+
+-- Password guesses, counted by address, by account and by both.
+CREATE TABLE guesses (
+    key        bytea PRIMARY KEY,
+    count      integer NOT NULL,
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX guesses_by_time ON guesses (expires_at);
+
+-- A null limit is no limit.
+CREATE TABLE plans (
+    name          text PRIMARY KEY,
+    open_chats    smallint NOT NULL,
+    running_chats smallint NOT NULL,
+    sites         integer,
+    stored_bytes  bigint,
+    previews      integer,
+    builds        integer
+);
+INSERT INTO plans VALUES
+    ('free', 1, 1, 10, 2::bigint << 30, 2, 1),
+    ('starter', 10, 4, 100, 20::bigint << 30, 5, 2),
+    ('pro', 10, 4, 1000, 200::bigint << 30, 20, 4),
+    ('enterprise', 10, 4, NULL, NULL, NULL, NULL);
+
+-- Its row lock is taken before any site's, and guards its members, its plan and the number of its sites.
 CREATE TABLE workspaces (
     id         uuid PRIMARY KEY,
     name       text NOT NULL,
+    plan       text NOT NULL REFERENCES plans,
     created_at timestamptz NOT NULL DEFAULT now()
 );
+CREATE INDEX workspaces_by_plan ON workspaces (plan);
 
+-- A removed member's row stays, because messages and charges name it.
 CREATE TABLE members (
-    id           uuid PRIMARY KEY,
-    workspace_id uuid NOT NULL REFERENCES workspaces,
-    user_id      uuid NOT NULL REFERENCES users,
-    created_at   timestamptz NOT NULL DEFAULT now(),
+    id               uuid PRIMARY KEY,
+    workspace_id     uuid NOT NULL REFERENCES workspaces,
+    user_id          uuid NOT NULL REFERENCES users,
+    -- Null for a guest, who has only roles on single sites.
+    role             member_role,
+    deletes_projects boolean NOT NULL DEFAULT false,
+    is_removed       boolean NOT NULL DEFAULT false,
+    created_at       timestamptz NOT NULL DEFAULT now(),
     UNIQUE (user_id, workspace_id)
 );
+CREATE INDEX members_by_workspace ON members (workspace_id);
+CREATE INDEX members_by_age ON members (user_id, id);
 
+-- API tokens, and the sessions behind cookies.
 CREATE TABLE tokens (
     hash         bytea PRIMARY KEY,
+    id           uuid NOT NULL UNIQUE,
     user_id      uuid NOT NULL REFERENCES users,
     -- Null reaches every workspace of the user.
     workspace_id uuid REFERENCES workspaces,
+    is_session   boolean NOT NULL,
     name         text NOT NULL,
     scopes       scope[] NOT NULL,
+    expires_at   timestamptz,
+    -- To the hour.
+    used_at      timestamptz,
     created_at   timestamptz NOT NULL DEFAULT now()
 );
+CREATE INDEX tokens_by_user ON tokens (user_id);
+CREATE INDEX tokens_by_workspace ON tokens (workspace_id);
+CREATE INDEX tokens_by_time ON tokens (expires_at) WHERE expires_at IS NOT NULL;
+
+CREATE TABLE audit_log (
+    number       bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    -- Null for what concerns only the user's own account.
+    workspace_id uuid,
+    user_id      uuid NOT NULL,
+    token_id     uuid,
+    action       text NOT NULL,
+    detail       json NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX audit_by_workspace ON audit_log (workspace_id, number);
+CREATE INDEX audit_by_account ON audit_log (user_id, number) WHERE workspace_id IS NULL;
+
+-- In millionths of a credit. An unmetered workspace has no row.
+CREATE TABLE balances (
+    workspace_id uuid PRIMARY KEY REFERENCES workspaces,
+    balance      bigint NOT NULL DEFAULT 0 CHECK (balance >= 0),
+    -- Lets the statement that charges return how much of the cost the balance covered.
+    last_paid    bigint NOT NULL DEFAULT 0
+) WITH (fillfactor = 20);
+
+-- No foreign keys: an entry outlives what it names.
+CREATE TABLE ledger (
+    workspace_id       uuid NOT NULL,
+    created_at         timestamptz NOT NULL DEFAULT clock_timestamp(),
+    number             bigint GENERATED ALWAYS AS IDENTITY,
+    kind               ledger_kind NOT NULL,
+    -- The change to the balance.
+    amount             bigint NOT NULL,
+    -- The price of what was used; whatever the amount does not cover was absorbed.
+    cost               bigint NOT NULL DEFAULT 0,
+    member_id          uuid,
+    site_id            uuid,
+    chat_id            uuid,
+    chat_title         text,
+    turn_id            uuid,
+    -- The model, or what a grant or a charge was for.
+    description        text,
+    input_tokens       bigint NOT NULL DEFAULT 0,
+    cache_read_tokens  bigint NOT NULL DEFAULT 0,
+    cache_write_tokens bigint NOT NULL DEFAULT 0,
+    output_tokens      bigint NOT NULL DEFAULT 0,
+    usage_estimated    boolean NOT NULL DEFAULT false,
+    idempotency_key    text,
+    PRIMARY KEY (workspace_id, created_at, number)
+);
+CREATE UNIQUE INDEX one_entry_per_key ON ledger (workspace_id, kind, idempotency_key) WHERE idempotency_key IS NOT NULL;
+
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN RAISE EXCEPTION '% is append-only', TG_TABLE_NAME; END $$;
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON ledger EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON audit_log EXECUTE FUNCTION refuse_change();
 
 CREATE TABLE sites (
-    id            uuid PRIMARY KEY,
-    workspace_id  uuid NOT NULL REFERENCES workspaces,
-    name          text NOT NULL,
-    head_commit   bytea NOT NULL,
-    head_tree     bytea NOT NULL,
-    last_pack     bigint NOT NULL DEFAULT 0,
+    id                 uuid PRIMARY KEY,
+    workspace_id       uuid NOT NULL REFERENCES workspaces,
+    name               text NOT NULL,
+    head_commit        bytea NOT NULL,
+    head_tree          bytea NOT NULL,
+    last_pack          bigint NOT NULL DEFAULT 0,
     -- The last pack that a compaction covered; a change tells caches that the pack list was rewritten.
-    compacted_to  bigint NOT NULL DEFAULT 0,
-    last_event    bigint NOT NULL DEFAULT 0,
-    pruned_events bigint NOT NULL DEFAULT 0,
-    created_at    timestamptz NOT NULL DEFAULT now()
+    compacted_to       bigint NOT NULL DEFAULT 0,
+    stored_bytes       bigint NOT NULL DEFAULT 0,
+    last_event         bigint NOT NULL DEFAULT 0,
+    pruned_events      bigint NOT NULL DEFAULT 0,
+    -- The highest position that any of its messages has had.
+    last_position      bigint NOT NULL DEFAULT 0,
+    is_built           boolean NOT NULL,
+    viewers_read_chats boolean NOT NULL DEFAULT false,
+    -- What the plan allows this site, copied here so that the site's own lock guards it.
+    open_chats         smallint NOT NULL,
+    running_chats      smallint NOT NULL,
+    workspace_bytes    bigint,
+    is_locked          boolean NOT NULL DEFAULT false,
+    -- Its queues and its clients have yet to hear of a change to those.
+    has_new_terms      boolean NOT NULL DEFAULT false,
+    created_at         timestamptz NOT NULL DEFAULT now()
 ) WITH (fillfactor = 50);
-CREATE INDEX sites_by_workspace ON sites (workspace_id);
+CREATE INDEX sites_by_workspace ON sites (workspace_id, id);
+CREATE INDEX sites_with_new_terms ON sites (workspace_id) WHERE has_new_terms;
+
+-- Guarded by the workspace's lock.
+CREATE TABLE site_roles (
+    member_id uuid NOT NULL REFERENCES members,
+    site_id   uuid NOT NULL REFERENCES sites,
+    role      member_role NOT NULL,
+    PRIMARY KEY (member_id, site_id)
+);
+
+-- Each can be used once.
+CREATE TABLE links (
+    hash             bytea PRIMARY KEY,
+    id               uuid NOT NULL UNIQUE,
+    kind             link_kind NOT NULL,
+    -- Who it signs in; for an invitation, who made it.
+    user_id          uuid NOT NULL REFERENCES users,
+    workspace_id     uuid REFERENCES workspaces,
+    site_id          uuid REFERENCES sites,
+    role             member_role,
+    deletes_projects boolean NOT NULL DEFAULT false,
+    email            text,
+    expires_at       timestamptz NOT NULL
+);
+CREATE INDEX links_by_user ON links (user_id);
+CREATE INDEX links_by_workspace ON links (workspace_id);
+CREATE INDEX links_by_time ON links (expires_at);
 
 -- Each pack refers only to objects in itself and in packs with lower numbers.
 CREATE TABLE packs (
@@ -74,29 +230,41 @@ CREATE TABLE unnamed_blobs (
 CREATE INDEX unnamed_blobs_by_time ON unnamed_blobs (delete_after);
 
 CREATE TABLE chats (
-    id          uuid PRIMARY KEY,
-    site_id     uuid NOT NULL REFERENCES sites,
-    key         text NOT NULL,
-    title       text,
-    started_by  uuid REFERENCES members,
-    is_open     boolean NOT NULL DEFAULT true,
+    id           uuid PRIMARY KEY,
+    site_id      uuid NOT NULL REFERENCES sites,
+    key          text NOT NULL,
+    title        text,
+    title_source title_source,
+    started_by   uuid REFERENCES members,
+    is_open      boolean NOT NULL DEFAULT true,
     -- The chat's copy, while it differs from the merged site or a turn works in it.
-    copy_base   bytea,
-    copy_tree   bytea,
-    mode        chat_mode NOT NULL DEFAULT 'build',
+    copy_base    bytea,
+    copy_tree    bytea,
+    mode         chat_mode NOT NULL DEFAULT 'build',
     -- The files in which the copy differs from its base.
-    changes     json,
+    changes      json,
     -- The report of the merge that left the copy unmerged.
-    unmerged    json,
+    unmerged     json,
     -- The commit whose files the agent was last told about.
-    told_commit bytea,
-    created_at  timestamptz NOT NULL DEFAULT now(),
+    told_commit  bytea,
+    spent        bigint NOT NULL DEFAULT 0,
+    spending_cap bigint,
+    created_at   timestamptz NOT NULL DEFAULT now(),
     UNIQUE (site_id, key),
-    CHECK ((copy_base IS NULL) = (copy_tree IS NULL))
+    CHECK ((copy_base IS NULL) = (copy_tree IS NULL)),
+    CHECK ((title IS NULL) = (title_source IS NULL))
 ) WITH (fillfactor = 70);
 CREATE INDEX open_chats ON chats (site_id) WHERE is_open;
 
-CREATE SEQUENCE turn_positions;
+-- What is one member's own in a chat. Only the member writes here, and without the site's lock.
+CREATE TABLE chat_members (
+    chat_id       uuid NOT NULL REFERENCES chats,
+    member_id     uuid NOT NULL REFERENCES members,
+    draft         text NOT NULL DEFAULT '',
+    -- Of the last message whose end they have seen.
+    read_position bigint NOT NULL DEFAULT 0,
+    PRIMARY KEY (chat_id, member_id)
+);
 
 -- A message and the turn that answers it.
 CREATE TABLE turns (
@@ -105,8 +273,8 @@ CREATE TABLE turns (
     workspace_id       uuid NOT NULL,
     chat_id            uuid NOT NULL REFERENCES chats,
     member_id          uuid NOT NULL REFERENCES members,
-    position           bigint NOT NULL DEFAULT nextval('turn_positions'),
-    -- Null once the chat was cleared; the row stays as the record of its usage.
+    position           bigint NOT NULL,
+    -- Null once it was removed or its chat cleared; the row stays as the record of its usage.
     text               text,
     idempotency_key    text,
     -- No event about this turn has a lower number.
@@ -115,7 +283,12 @@ CREATE TABLE turns (
     mode               chat_mode NOT NULL,
     state              turn_state NOT NULL DEFAULT 'waiting',
     wait_reason        wait_reason,
+    wait_counts        json,
+    is_paused          boolean NOT NULL DEFAULT false,
+    -- The turn that must merge before this one starts.
+    after_turn         uuid,
     slot               smallint,
+    holds_credits      boolean NOT NULL DEFAULT false,
     -- When the sweep next acts on this turn, unless something else has by then.
     retry_at           timestamptz,
     epoch              integer NOT NULL DEFAULT 0,
@@ -125,6 +298,7 @@ CREATE TABLE turns (
     step_count         integer NOT NULL DEFAULT 0,
     conflict_rounds    integer NOT NULL DEFAULT 0,
     outcome            turn_outcome,
+    stop_reason        stop_reason,
     error              text,
     merge_phase        merge_phase,
     dropped_work       boolean NOT NULL DEFAULT false,
@@ -135,6 +309,7 @@ CREATE TABLE turns (
     cache_write_tokens bigint NOT NULL DEFAULT 0,
     output_tokens      bigint NOT NULL DEFAULT 0,
     usage_estimated    boolean NOT NULL DEFAULT false,
+    cost               bigint NOT NULL DEFAULT 0,
     created_at         timestamptz NOT NULL DEFAULT now(),
     admitted_at        timestamptz,
     ended_at           timestamptz,

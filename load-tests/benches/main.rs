@@ -1,5 +1,6 @@
 //! Times Plait beside its peers in one run, on loopback. `load-tests/run` builds and starts this.
 
+mod fairness;
 mod git;
 mod landings;
 mod measure;
@@ -7,11 +8,13 @@ mod packages;
 mod recovery;
 mod sample_site;
 mod shell;
+mod streams;
 mod turn;
 
 use anyhow::{Context, Result};
 use clap::{Parser, Subcommand};
 use plait_testkit::{OwnServers, Setup};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 #[derive(Parser)]
 #[command(name = "load-tests/run")]
@@ -33,6 +36,10 @@ enum Benchmark {
     Shell,
     /// A new copy's packages and add_package, beside npm and pnpm; uses the registry
     Packages,
+    /// A quiet workspace's start delay, alone and during another's flood
+    Fairness,
+    /// The memory and delivery of 5,000 event streams on one API node
+    Streams,
     /// How long work pauses after each kind of fault
     Recovery,
 }
@@ -43,11 +50,16 @@ async fn main() -> Result<()> {
     let binary = std::env::var("PLAIT_BINARY").context("start this with load-tests/run")?.leak();
     let mut servers = OwnServers::start().await;
     let setup = Setup::new(binary).on(&servers.stack.identity).setting("PLAIT_DATABASE_CONNECTIONS", "16");
+    let setup = setup.setting("PLAIT_RATE_LIMIT", "100000");
+    let descriptors = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: descriptors.maximum, ..descriptors })?;
     match benchmark {
         Benchmark::Turn(options) => turn::run(setup, options).await,
         Benchmark::Landings => landings::run(setup).await,
         Benchmark::Shell => shell::run(setup).await,
         Benchmark::Packages => packages::run(setup).await,
+        Benchmark::Fairness => fairness::run(setup).await,
+        Benchmark::Streams => streams::run(setup).await,
         Benchmark::Recovery => recovery::run(setup, &mut servers).await,
     }
 }

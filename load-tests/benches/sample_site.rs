@@ -1,6 +1,7 @@
 //! A generated site: source files of about 2 KB, at most 100 to a folder.
 
-use plait_testkit::{Cluster, Site};
+use plait_testkit::{Cluster, Site, Team};
+use serde_json::json;
 
 pub const LAST_LINE: &str = "// end\n";
 
@@ -26,5 +27,9 @@ impl SampleSite {
     pub async fn create_in(&self, cluster: &Cluster) -> Site {
         let files: Vec<_> = self.files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect();
         cluster.site(&files).await
+    }
+
+    pub async fn create_for(&self, team: &Team<'_>) -> Site {
+        team.site_of(self.files.iter().map(|(path, content)| (path.clone(), json!(content))).collect()).await
     }
 }

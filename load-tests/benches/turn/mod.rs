@@ -48,7 +48,8 @@ pub async fn run(setup: Setup, options: Options) -> Result<()> {
     let model = Model::start().await?;
     let setup = if options.split { setup } else { setup.in_one_process() };
     let cluster = setup.speaking(Protocol::OpenAi).setting("PLAIT_MODEL_BASE_URL", &model.url).start().await;
-    let mut sizes = Vec::new();
+    // Every response is charged, every chat holds credits, and every send checks the plan's storage.
+    let (team, mut sizes) = (cluster.team("pro", 1e6).await, Vec::new());
     for files in options.files {
         eprintln!("Preparing a site of {files} files");
         let site = SampleSite::with_files(files);
@@ -56,7 +57,7 @@ pub async fn run(setup: Setup, options: Options) -> Result<()> {
             true => None,
             false => Some(Worktrees::create(open_folder(), &site, &model).await?),
         };
-        sizes.push(Size { files, plait: Plait::create(&cluster, &site).await, worktrees, costs: Default::default() });
+        sizes.push(Size { files, plait: Plait::create(&team, &site).await, worktrees, costs: Default::default() });
     }
 
     // Round 0 warms every contender's caches, and is not counted.
@@ -90,7 +91,9 @@ pub async fn run(setup: Setup, options: Options) -> Result<()> {
             );
         }
     }
-    report_plait(&sizes, &model).await
+    report_plait(&sizes, &model).await?;
+    team.audit().await;
+    Ok(())
 }
 
 async fn report_plait(sizes: &[Size], model: &Model) -> Result<()> {

@@ -10,7 +10,7 @@ use plait_protocol::{
     chats::{ClearSiteChat, ListChats},
     jobs::GetJob,
 };
-use plait_testkit::{Cluster, Received, Site};
+use plait_testkit::{Received, Site, Team};
 
 use super::{
     CHATS,
@@ -29,9 +29,9 @@ pub struct Plait {
 }
 
 impl Plait {
-    pub async fn create(cluster: &Cluster, sample: &SampleSite) -> Self {
-        let site = sample.create_in(cluster).await;
-        Self { chats: site.chats().await, site, messages: Messages::new(sample) }
+    pub async fn create(team: &Team<'_>, sample: &SampleSite) -> Self {
+        let site = sample.create_for(team).await;
+        Self { chats: site.titled_chats().await, site, messages: Messages::new(sample) }
     }
 
     pub async fn run(&self, turns: usize) -> Result<()> {

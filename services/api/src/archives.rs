@@ -6,17 +6,21 @@ use axum::{
     Json,
     body::Body,
     extract::{Path, Query, Request, State},
-    http::{HeaderMap, header},
+    http::header,
     response::IntoResponse,
 };
 use bytes::Bytes;
-use plait_domain::{Scope, SiteId, WorkspaceId, limits};
-use plait_protocol::{Refusal, sites::SiteCreated};
+use plait_accounts::access;
+use plait_domain::{SiteId, WorkspaceId, limits};
+use plait_protocol::{
+    Operation, Refusal,
+    sites::{CreateSite, ListFiles, SiteCreated},
+};
 use plait_sites::{archive, packs};
 use serde::Deserialize;
 use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 
-use crate::{Api, problem::Failure};
+use crate::{Api, problem::Failure, visit::Visit};
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// A client that stops reading must not keep a thread for ever.
@@ -31,20 +35,20 @@ struct Import {
 
 pub(crate) async fn import(State(api): State<Api>, request: Request) -> Result<Json<SiteCreated>, Failure> {
     let query = Query::<Import>::try_from_uri(request.uri());
-    let (caller, body) = api.accept(request, Scope::SitesWrite, limits::ARCHIVE_BYTES).await?;
-    let Query(Import { name, workspace_id }) = query.map_err(|error| Refusal::InvalidInput(error.body_text()))?;
-    let workspace = caller.membership(workspace_id).ok_or(Refusal::NotFound("workspace"))?.workspace;
+    let (visit, body) = api.accept(request, CreateSite::RULE, limits::ARCHIVE_BYTES).await?;
+    let workspace = query.as_ref().ok().and_then(|query| query.workspace_id);
+    let creator = access::in_workspace(&api.db, visit.credential()?, CreateSite::RULE, workspace).await?;
+    let Query(Import { name, .. }) = query.map_err(|error| Refusal::InvalidInput(error.body_text()))?;
     let files = spawn_blocking(move || archive::unpack(&body)).await??;
-    Ok(Json(plait_turns::chats::create_site(&api.platform, workspace, &name, files).await?))
+    Ok(Json(plait_turns::chats::create_site(&api.platform, creator, &name, Some(files)).await?))
 }
 
 pub(crate) async fn export(
     State(api): State<Api>,
     Path(site): Path<SiteId>,
-    headers: HeaderMap,
+    visit: Visit,
 ) -> Result<impl IntoResponse, Failure> {
-    let caller = api.authorize(&headers, Scope::SitesRead).await?;
-    let actor = plait_sites::actor(&api.db, &caller, site).await?;
+    let actor = access::on_site(&api.db, visit.credential()?, ListFiles::RULE, site).await?;
     let (site, objects) = packs::open_head(&api.platform, actor.site).await?;
 
     let (chunks, mut receiver) = mpsc::channel(4);
@@ -60,7 +64,7 @@ pub(crate) async fn export(
             yield Err(error);
         }
     });
-    Ok(([(header::CONTENT_TYPE, "application/x-tar")], body))
+    Ok(([(header::CONTENT_TYPE, "application/x-tar"), (header::CACHE_CONTROL, "no-store")], body))
 }
 
 struct Download(mpsc::Sender<Bytes>);

@@ -2,7 +2,7 @@
 
 use axum::{
     Json,
-    http::{HeaderValue, StatusCode, header},
+    http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
 use plait_protocol::{Problem, Refusal};
@@ -15,18 +15,26 @@ impl<E: Into<anyhow::Error>> From<E> for Failure {
     }
 }
 
-impl IntoResponse for Failure {
-    fn into_response(self) -> Response {
-        let problem = Problem::from(&self.0.downcast().unwrap_or_else(|error| {
+impl Failure {
+    /// Anything unexpected is logged, and the caller is told only that it happened.
+    pub fn into_refusal(self) -> Refusal {
+        self.0.downcast().unwrap_or_else(|error| {
             tracing::error!("a request failed: {error:#}");
             if plait_db::is_outage(&error) { Refusal::Unavailable } else { Refusal::Internal }
-        }));
+        })
+    }
+}
+
+impl IntoResponse for Failure {
+    fn into_response(self) -> Response {
+        let refusal = self.into_refusal();
+        let advice = match refusal {
+            Refusal::Unauthorized => Some([(header::WWW_AUTHENTICATE, "Bearer".to_owned())]),
+            Refusal::RateLimited { seconds } => Some([(header::RETRY_AFTER, seconds.to_string())]),
+            _ => None,
+        };
+        let problem = Problem::from(&refusal);
         let status = StatusCode::from_u16(problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response =
-            (status, [(header::CONTENT_TYPE, "application/problem+json")], Json(problem)).into_response();
-        if status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
-        }
-        response
+        (status, [(header::CONTENT_TYPE, "application/problem+json")], advice, Json(problem)).into_response()
     }
 }

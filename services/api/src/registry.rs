@@ -10,14 +10,15 @@ use axum::{
 };
 use bytes::Bytes;
 use futures_util::{FutureExt, future::BoxFuture};
-use plait_domain::{Actor, Caller, Scope, text};
-use plait_protocol::{Operation, Refusal, SiteOperation};
+use plait_accounts::access;
+use plait_domain::{Actor, Caller, Rule, Teammate, text};
+use plait_protocol::{Operation, Refusal, SiteOperation, WorkspaceOperation};
 use plait_telemetry::{metrics, spans};
 use schemars::{Schema, SchemaGenerator};
 use tokio::task::spawn_blocking;
 use tracing::Instrument;
 
-use crate::{Api, problem::Failure};
+use crate::{Api, problem::Failure, visit::Visit};
 
 /// Parsing more than this would hold up the other requests on its thread.
 const PARSED_IN_PLACE_BYTES: usize = 256 << 10;
@@ -26,32 +27,42 @@ const PARSED_IN_PLACE_BYTES: usize = 256 << 10;
 pub(crate) struct Registry(pub BTreeMap<&'static str, Entry>);
 
 pub(crate) struct Entry {
-    pub scope: Scope,
+    pub rule: Rule,
     /// The schemas of the input and the output.
     pub schemas: fn(&mut SchemaGenerator) -> (Schema, Schema),
     body_limit: usize,
     handler: Handler,
 }
 
-type Handler = Box<dyn Fn(Api, Caller, Bytes) -> BoxFuture<'static, Result<Vec<u8>>> + Send + Sync>;
+/// An output, and the cookie to set with it.
+pub(crate) type WithCookie<T> = (T, Option<String>);
+
+type Handler = Box<dyn Fn(Api, Visit, Bytes) -> BoxFuture<'static, Result<WithCookie<Vec<u8>>>> + Send + Sync>;
 
 impl Registry {
-    pub fn add<Op, Answer>(&mut self, handler: impl Fn(Api, Caller, Op) -> Answer + Copy + Send + Sync + 'static)
-    where
+    /// The handler checks the operation's rule itself, unless that lets anyone in.
+    pub fn add_unchecked<Op, Answer>(
+        &mut self,
+        handler: impl Fn(Api, Visit, Op) -> Answer + Copy + Send + Sync + 'static,
+    ) where
         Op: Operation,
-        Answer: Future<Output = Result<Op::Output>> + Send,
+        Answer: Future<Output = Result<WithCookie<Op::Output>>> + Send,
     {
         let entry = Entry {
-            scope: Op::SCOPE,
+            rule: Op::RULE,
             schemas: |schemas| (Op::json_schema(schemas), schemas.subschema_for::<Op::Output>()),
             body_limit: Op::BODY_LIMIT,
-            handler: Box::new(move |api, caller, body| {
+            handler: Box::new(move |api, visit, body| {
                 async move {
                     let input = match body.len() {
-                        ..PARSED_IN_PLACE_BYTES => parse(&body)?,
-                        _ => spawn_blocking(move || parse(&body)).await??,
+                        ..PARSED_IN_PLACE_BYTES => parse(&body),
+                        _ => spawn_blocking(move || parse(&body)).await?,
                     };
-                    Ok(serde_json::to_vec(&handler(api, caller, input).await?)?)
+                    if input.is_err() {
+                        api.vouch(&visit, Op::RULE).await?;
+                    }
+                    let (output, cookie) = handler(api, visit, input?).await?;
+                    Ok((serde_json::to_vec(&output)?, cookie))
                 }
                 .boxed()
             }),
@@ -59,15 +70,39 @@ impl Registry {
         self.0.insert(Op::NAME, entry);
     }
 
-    /// The handler runs only for a caller who can reach the site.
+    /// For an operation on the caller's account, or one of the operator's.
+    pub fn add<Op, Answer>(&mut self, handler: impl Fn(Api, Caller, Op) -> Answer + Copy + Send + Sync + 'static)
+    where
+        Op: Operation,
+        Answer: Future<Output = Result<Op::Output>> + Send,
+    {
+        self.add_unchecked(move |api: Api, visit: Visit, input: Op| async move {
+            let caller = access::identify(&api.db, visit.credential()?, Op::RULE).await?;
+            Ok((handler(api, caller, input).await?, None))
+        });
+    }
+
+    pub fn add_in_workspace<Op, Answer>(
+        &mut self,
+        handler: impl Fn(Api, Teammate, Op) -> Answer + Copy + Send + Sync + 'static,
+    ) where
+        Op: WorkspaceOperation,
+        Answer: Future<Output = Result<Op::Output>> + Send,
+    {
+        self.add_unchecked(move |api: Api, visit: Visit, input: Op| async move {
+            let teammate = access::in_workspace(&api.db, visit.credential()?, Op::RULE, input.workspace_id()).await?;
+            Ok((handler(api, teammate, input).await?, None))
+        });
+    }
+
     pub fn add_on_site<Op, Answer>(&mut self, handler: impl Fn(Api, Actor, Op) -> Answer + Copy + Send + Sync + 'static)
     where
         Op: SiteOperation,
         Answer: Future<Output = Result<Op::Output>> + Send,
     {
-        self.add(move |api: Api, caller, input: Op| async move {
-            let actor = plait_sites::actor(&api.db, &caller, input.site_id()).await?;
-            handler(api, actor, input).await
+        self.add_unchecked(move |api: Api, visit: Visit, input: Op| async move {
+            let actor = access::on_site(&api.db, visit.credential()?, Op::RULE, input.site_id()).await?;
+            Ok((handler(api, actor, input).await?, None))
         });
     }
 }
@@ -99,12 +134,15 @@ pub(crate) async fn call(State(api): State<Api>, Path(name): Path<String>, reque
     let span = spans::operation(name, request.headers().get("traceparent").and_then(|value| value.to_str().ok()));
     let running = async move {
         let entry = &api.registry.0[name];
-        let (caller, body) = api.accept(request, entry.scope, entry.body_limit).await?;
-        (entry.handler)(api.clone(), caller, body).await
+        let (visit, body) = api.accept(request, entry.rule, entry.body_limit).await?;
+        (entry.handler)(api.clone(), visit, body).await
     };
     // On a task of its own, so that a client that hangs up cannot cut it off between a commit and its messages.
     let response = match tokio::spawn(running.instrument(span.clone())).await {
-        Ok(Ok(json)) => ([(header::CONTENT_TYPE, "application/json")], json).into_response(),
+        Ok(Ok((json, cookie))) => {
+            let cookie = cookie.map(|cookie| [(header::SET_COOKIE, cookie)]);
+            ([(header::CONTENT_TYPE, "application/json")], cookie, json).into_response()
+        }
         Ok(Err(error)) => Failure::from(error).into_response(),
         Err(panic) => Failure::from(panic).into_response(),
     };

@@ -48,6 +48,8 @@ pub enum SiteCommand {
 pub enum Admin {
     /// Prepare the database for `plait serve`, and print a new operator token
     Bootstrap(server::Services),
+    /// Print a link that signs somebody in once
+    SignInLink(server::SignInLink),
 }
 
 #[derive(Args)]

@@ -29,6 +29,7 @@ fn run(command: Command) -> Result<ExitCode> {
         Command::Up(options) => server::run(server::up(options)),
         Command::Serve(options) => server::run(server::serve(options)),
         Command::Admin(Admin::Bootstrap(services)) => server::run(server::bootstrap(services)),
+        Command::Admin(Admin::SignInLink(options)) => server::run(server::sign_in_link(options)),
         Command::Call(options) => commands::run(commands::call(options)),
         Command::Site(SiteCommand::Import(options)) => commands::run(commands::import(options)),
         Command::Site(SiteCommand::Export(options)) => commands::run(commands::export(options)),

@@ -55,6 +55,11 @@ impl Conversation {
         Ok(Self { protocol, entries, body })
     }
 
+    /// A request for a title or a summary does not.
+    pub fn offers_tools(&self) -> bool {
+        !items(&self.body["tools"]).is_empty()
+    }
+
     /// The last thing in the user's text that `find` knows, and how many responses have followed it.
     /// Plait's news quotes other chats' messages, so it is passed over.
     pub fn latest<'a, T>(&'a self, find: impl Fn(&'a str) -> Option<T>) -> Option<(T, usize)> {

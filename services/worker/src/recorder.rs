@@ -7,10 +7,10 @@ use std::{
 
 use anyhow::Result;
 use plait_agent::{Ending, Journal, News, Progress};
-use plait_domain::{ObjectId, SitePath};
+use plait_domain::{ObjectId, SitePath, StopReason};
 use plait_model::Listener;
 use plait_sites::{Platform, packs};
-use plait_turns::{Claim, Entry, Fenced, Queues, append_steps};
+use plait_turns::{Budget, Claim, Entry, Fenced, Queues, append_steps};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -27,6 +27,7 @@ pub(crate) struct Recorder<'a> {
     pub text: LiveText,
     pub stop: CancellationToken,
     pub awareness: Awareness,
+    pub budget: Budget,
 }
 
 /// What the agent has been told of other chats, and what it has yet to hear.
@@ -76,6 +77,7 @@ impl Recorder<'_> {
         let turn = self.claim.turn_in(&mut queues)?;
         // An earlier try was committed, though its answer never came.
         if turn.step_count > self.recorded {
+            self.budget.update(&tx.site, turn);
             return Ok(pack);
         }
         if turn.stop_requested {
@@ -87,6 +89,7 @@ impl Recorder<'_> {
         queues.store(&mut tx).await;
         pack.attach(&mut tx);
         let site = tx.commit().await?;
+        self.budget.update(&site, &turn);
 
         let Awareness { head, shared: told, news } = &mut self.awareness;
         news.shared.extend(shared.into_iter().filter(|file| told.insert(file.clone())));
@@ -104,6 +107,10 @@ impl Recorder<'_> {
 impl Journal for Recorder<'_> {
     async fn record(&mut self, progress: &mut Progress) -> Result<()> {
         self.write(progress, None).await
+    }
+
+    async fn reason_to_stop(&self) -> Option<StopReason> {
+        self.budget.reason_to_stop(&self.platform.live).await
     }
 
     fn take_news(&mut self) -> News {

@@ -1,15 +1,15 @@
 //! One claimed turn, from loading its history to handing its changes to the merge queue.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use plait_agent::{Ending, Progress};
-use plait_domain::limits;
+use plait_domain::{Credits, SiteId, limits};
 use plait_repo::Draft;
 use plait_sites::packs;
 use plait_telemetry::spans;
-use plait_turns::{Claimed, Fenced};
-use tokio::time::sleep;
+use plait_turns::{Budget, Claimed, Fenced, Turn, chats::titles};
+use tokio::time::{sleep, timeout};
 use tracing::Instrument;
 
 use crate::{
@@ -20,9 +20,10 @@ use crate::{
 
 /// A turn that has just handed itself over also looks lost; this lets it send its messages first.
 const LAST_WORDS: Duration = Duration::from_millis(200);
+const TITLE_PATIENCE: Duration = Duration::from_secs(60);
 
-pub(crate) async fn hold_and_run(worker: &Worker, claimed: Claimed) {
-    let Claimed { claim, turn, .. } = &claimed;
+pub(crate) async fn hold_and_run(worker: &Arc<Worker>, claimed: Claimed) {
+    let Claimed { claim, turn, site } = &claimed;
     let hold = worker.holds.add(*claim);
     let text = LiveText::new(worker.platform.live.clone(), *claim, turn.chat_key.clone());
     let stop = hold.signals.stop.clone();
@@ -33,7 +34,11 @@ pub(crate) async fn hold_and_run(worker: &Worker, claimed: Claimed) {
         text: text.clone(),
         stop,
         awareness: Default::default(),
+        budget: Budget::new(site, turn),
     };
+    if turn.needs_title && turn.step_count == 0 && !turn.stop_requested && site.balance != Some(Credits::ZERO) {
+        tokio::spawn(name_chat(worker.clone(), site.id, turn.clone()));
+    }
     let lost = async {
         hold.signals.lost.cancelled().await;
         sleep(LAST_WORDS).await;
@@ -49,6 +54,13 @@ pub(crate) async fn hold_and_run(worker: &Worker, claimed: Claimed) {
         if !error.is::<Fenced>() && !plait_db::is_outage(&error) {
             worker.platform.cache.forget(claim.site);
         }
+    }
+}
+
+async fn name_chat(worker: Arc<Worker>, site: SiteId, turn: Turn) {
+    let naming = timeout(TITLE_PATIENCE, titles::name_chat(&worker.platform.db, &worker.agent, site, &turn));
+    if let Err(error) = naming.await.unwrap_or_else(|late| Err(late.into())) {
+        tracing::debug!("no title was written; the chat's next message will try again: {error:#}");
     }
 }
 

@@ -1,7 +1,28 @@
-//! Workspaces, their members, and the tokens that act for them.
+//! People, how they sign in, the workspaces that they belong to, and what they may do there.
 
-mod tokens;
-mod workspaces;
+pub mod access;
+pub mod account;
+pub mod audit;
+pub mod invitations;
+pub mod links;
+pub mod members;
+mod passwords;
+mod provider;
+mod secrets;
+pub mod sessions;
+pub mod single_sign_on;
+pub mod tokens;
+pub mod workspaces;
 
-pub use tokens::{authenticate, create_token, generate_token};
-pub use workspaces::{create_workspace, ensure_operator};
+use anyhow::Result;
+pub use passwords::network_of;
+use plait_db::Db;
+pub use provider::{Provider, ProviderSettings};
+
+/// Deletes the sessions, links and counts of guesses whose time is up.
+pub async fn forget_expired(db: &Db) -> Result<()> {
+    let sql = "WITH sessions AS (DELETE FROM tokens WHERE expires_at < now()),
+                   links AS (DELETE FROM links WHERE expires_at < now())
+               DELETE FROM guesses WHERE expires_at < now()";
+    db.query(sql, &[]).await.map(drop)
+}

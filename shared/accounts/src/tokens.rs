@@ -1,24 +1,19 @@
-//! Bearer tokens. Only a token's hash is stored.
+//! API tokens. Each acts as the member who made it, within its scopes.
 
 use anyhow::{Result, ensure};
-use aws_lc_rs::digest::{SHA256, digest};
-use plait_db::{Db, Tx, params};
-use plait_domain::{Caller, Membership, Scope, UserId, WorkspaceId, limits};
+use plait_db::{Db, Row, Tx, params};
+use plait_domain::{Permission, Scope, Teammate, TokenId, UserId, WorkspaceId, limits};
 use plait_protocol::{
-    Refusal,
-    accounts::{CreateToken, TokenCreated},
+    Done, Refusal,
+    accounts::{CreateToken, ListTokens, RevokeToken, Token, TokenCreated, TokenList},
     check_text,
 };
+use serde_json::json;
 
-/// A token is 256 random bits, so a slow hash would add nothing.
-fn hash(token: &str) -> Vec<u8> {
-    digest(&SHA256, token.as_bytes()).as_ref().to_vec()
-}
+use crate::{access, audit, secrets, workspaces};
 
-pub fn generate_token() -> Result<String> {
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret)?;
-    Ok(format!("plait_{}", hex::encode(secret)))
+pub fn generate() -> Result<String> {
+    Ok(format!("plait_{}", secrets::generate()?))
 }
 
 pub(crate) fn store(
@@ -28,45 +23,85 @@ pub(crate) fn store(
     workspace: Option<WorkspaceId>,
     name: String,
     scopes: Vec<Scope>,
-) {
+) -> TokenId {
+    let id = TokenId::generate();
     tx.write(
-        "INSERT INTO tokens (hash, user_id, workspace_id, name, scopes) VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (hash) DO NOTHING",
-        params![hash(token), user, workspace, name, scopes],
+        "INSERT INTO tokens (hash, id, user_id, workspace_id, name, scopes, is_session)
+         VALUES ($1, $2, $3, $4, $5, $6, false) ON CONFLICT (hash) DO NOTHING",
+        params![secrets::hash(token), id, user, workspace, name, scopes],
     );
+    id
 }
 
-pub async fn authenticate(db: &Db, token: &str) -> Result<Caller> {
-    let sql = "SELECT t.user_id, u.is_operator AND t.workspace_id IS NULL, t.scopes, m.workspace_id, m.id
-               FROM tokens t
-               JOIN users u ON u.id = t.user_id
-               JOIN members m ON m.user_id = t.user_id AND m.workspace_id = coalesce(t.workspace_id, m.workspace_id)
-               WHERE t.hash = $1
-               ORDER BY m.id";
-    let rows = db.query(sql, &[&hash(token)]).await?;
-    let first = rows.first().ok_or(Refusal::Unauthorized)?;
-    Ok(Caller {
-        user: first.get(0),
-        is_operator: first.get(1),
-        scopes: first.get(2),
-        memberships: rows.iter().map(|row| Membership { workspace: row.get(3), member: row.get(4) }).collect(),
-    })
-}
-
-pub async fn create_token(db: &Db, caller: &Caller, input: CreateToken) -> Result<TokenCreated> {
+pub async fn create_token(db: &Db, teammate: Teammate, input: CreateToken) -> Result<TokenCreated> {
+    let Teammate { caller, workspace, .. } = teammate;
     check_text("name", &input.name, limits::NAME_CHARS)?;
-    let workspace = caller.membership(input.workspace_id).ok_or(Refusal::NotFound("workspace"))?.workspace;
-    let mut scopes = caller.scopes.clone();
-    match input.scopes {
-        None => scopes.retain(|scope| *scope != Scope::SitesDelete),
-        Some(wanted) => {
-            ensure!(wanted.iter().all(|scope| scopes.contains(scope)), Refusal::MissingScope);
-            scopes.retain(|scope| wanted.contains(scope));
-        }
-    }
-    let token = generate_token()?;
-    let mut tx = db.begin().await?;
-    store(&mut tx, &token, caller.user, Some(workspace), input.name, scopes);
+    let is_wanted = |scope: &Scope| match &input.scopes {
+        Some(wanted) => wanted.contains(scope),
+        None => *scope != Scope::SitesDelete && caller.scopes.contains(*scope),
+    };
+    let scopes: Vec<_> = Scope::ALL.into_iter().filter(is_wanted).collect();
+    ensure!(scopes.iter().all(|scope| caller.scopes.contains(*scope)), Refusal::MissingScope);
+
+    let mut tx = workspaces::lock_as(db, teammate).await?;
+    let sql = "SELECT count(*) FROM tokens WHERE user_id = $1 AND workspace_id = $2";
+    let (count, limit): (i64, _) =
+        (tx.query_one(sql, &[&caller.user, &workspace]).await?.get(0), limits::TOKENS_PER_MEMBER);
+    ensure!(count < limit, Refusal::TooMany { what: "tokens for one member", limit });
+    let token = generate()?;
+    let token_id = store(&mut tx, &token, caller.user, Some(workspace), input.name.clone(), scopes.clone());
+    let detail = json!({"tokenId": token_id, "name": input.name, "scopes": scopes});
+    audit::record(&mut tx, &caller, workspace, "token.created", detail);
     tx.commit().await?;
-    Ok(TokenCreated { token })
+    Ok(TokenCreated { token_id, token })
+}
+
+/// Takes the workspace, the caller, whether they manage it, and whether they are the operator.
+macro_rules! visible_tokens {
+    () => {
+        "SELECT * FROM tokens WHERE workspace_id = $1 AND (user_id = $2 OR $3)
+         UNION ALL SELECT * FROM tokens WHERE user_id = $2 AND workspace_id IS NULL AND NOT is_session AND $4"
+    };
+}
+
+pub async fn list_tokens(
+    db: &Db,
+    Teammate { caller, workspace, standing }: Teammate,
+    _: ListTokens,
+) -> Result<TokenList> {
+    let sql = concat!(
+        "SELECT t.id, t.name, u.name, t.scopes, t.workspace_id IS NULL, t.created_at, t.used_at FROM (",
+        visible_tokens!(),
+        ") t JOIN users u ON u.id = t.user_id ORDER BY t.id DESC"
+    );
+    let token = |row: &Row| Token {
+        token_id: row.get(0),
+        name: row.get(1),
+        holder_name: row.get(2),
+        scopes: row.get(3),
+        is_operators: row.get(4),
+        created_at: row.get(5),
+        last_used_at: row.get(6),
+    };
+    let manages = standing.allows(Permission::ManageWorkspace);
+    let rows = db.query(sql, &[&workspace, &caller.user, &manages, &caller.is_operator]).await?;
+    Ok(TokenList { tokens: rows.iter().map(token).collect() })
+}
+
+pub async fn revoke_token(
+    db: &Db,
+    Teammate { caller, workspace, standing }: Teammate,
+    input: RevokeToken,
+) -> Result<Done> {
+    let sql = concat!(
+        "DELETE FROM tokens WHERE id = (SELECT id FROM (",
+        visible_tokens!(),
+        ") t WHERE id = $5) RETURNING user_id, name"
+    );
+    let (mut tx, manages) = (db.begin().await?, standing.allows(Permission::ManageWorkspace));
+    let row = tx.query_opt(sql, &[&workspace, &caller.user, &manages, &caller.is_operator, &input.token_id]).await?;
+    let row = row.ok_or(Refusal::NotFound("token"))?;
+    let detail = json!({"tokenId": input.token_id, "name": row.get::<_, &str>(1)});
+    audit::record(&mut tx, &caller, workspace, "token.revoked", detail);
+    access::commit_change(db, tx, row.get(0)).await.map(|()| Done {})
 }

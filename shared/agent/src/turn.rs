@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use plait_domain::{Mode, ObjectId, Outcome, SiteCopy, SiteId, WorkspaceId, limits};
+use plait_domain::{Mode, ObjectId, Outcome, SiteCopy, SiteId, StopReason, WorkspaceId, limits};
 use plait_model::{End, Listener, Model, Request};
 use plait_packages::Packages;
 use plait_repo::Draft;
@@ -57,6 +57,9 @@ pub trait Journal: Send {
     /// Makes `progress` durable, and empties its steps.
     fn record(&mut self, progress: &mut Progress) -> impl Future<Output = Result<()>> + Send;
 
+    /// Why the turn cannot pay for another response, as of the last record.
+    fn reason_to_stop(&self) -> impl Future<Output = Option<StopReason>> + Send;
+
     /// What the last record found out about other chats.
     fn take_news(&mut self) -> News;
 
@@ -64,18 +67,20 @@ pub trait Journal: Send {
     fn listener(&mut self, unrecorded: usize) -> &mut dyn Listener;
 }
 
+#[derive(Clone)]
 pub struct Ending {
     pub outcome: Outcome,
+    pub stop_reason: Option<StopReason>,
     pub error: Option<String>,
 }
 
 impl Ending {
-    pub const FINISHED: Self = Self { outcome: Outcome::Finished, error: None };
-    pub const STOPPED: Self = Self { outcome: Outcome::Stopped, error: None };
+    pub const FINISHED: Self = Self { outcome: Outcome::Finished, stop_reason: None, error: None };
+    pub const STOPPED: Self = Self { outcome: Outcome::Stopped, stop_reason: None, error: None };
 
     pub fn failed(error: impl ToString) -> Self {
         // The cause may quote a provider, and Postgres cannot store NUL in text.
-        Self { outcome: Outcome::Failed, error: Some(error.to_string().replace('\0', "\u{fffd}")) }
+        Self { outcome: Outcome::Failed, stop_reason: None, error: Some(error.to_string().replace('\0', "\u{fffd}")) }
     }
 }
 
@@ -131,6 +136,9 @@ impl<J: Journal> Run<'_, J> {
             // A briefing alone can be worked out again, so it waits for the first response.
             if self.progress.steps.iter().any(|step| !matches!(step, Step::Briefing(_))) {
                 self.journal.record(self.progress).await?;
+            }
+            if let stop_reason @ Some(_) = self.journal.reason_to_stop().await {
+                return Ok(Ending { stop_reason, ..Ending::STOPPED });
             }
             if let Some(news) = self.journal.take_news().into_step() {
                 self.take(news);

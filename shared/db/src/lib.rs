@@ -87,6 +87,10 @@ impl Db {
         Ok(self.query(sql, params).await?.pop())
     }
 
+    pub fn live(&self) -> &Live {
+        &self.live
+    }
+
     pub async fn begin(&self) -> Result<Tx> {
         Ok(Tx::new(self.pool.get().await?))
     }
@@ -105,6 +109,11 @@ fn pool(config: &tokio_postgres::Config, connections: usize) -> Result<Pool> {
         .wait_timeout(Some(6 * PATIENCE))
         .post_create(configure)
         .build()?)
+}
+
+pub fn is_unique_violation(error: &anyhow::Error) -> bool {
+    error.downcast_ref().and_then(tokio_postgres::Error::code)
+        == Some(&tokio_postgres::error::SqlState::UNIQUE_VIOLATION)
 }
 
 /// Whether `error` means that Postgres is away or overloaded, rather than that a statement was wrong.

@@ -4,12 +4,15 @@ use std::ops::{Deref, DerefMut};
 
 use anyhow::Result;
 use plait_broker::{Queue, Work};
-use plait_domain::{ObjectId, SiteCopy, SiteId, TurnId, WorkspaceId};
+use plait_domain::{Credits, ObjectId, SiteCopy, SiteId, Terms, TurnId, WorkspaceId};
 use plait_live::Live;
 use plait_protocol::{Event, Refusal};
 use tokio_postgres::Row;
 
-use crate::{Db, Query, Tx, params};
+use crate::{
+    Db, Query, Tx, params,
+    transaction::{Answer, OwnedParams},
+};
 
 /// A site keeps at least this many events, and is pruned when it has a tenth more.
 const KEPT_EVENTS: i64 = 20_000;
@@ -18,9 +21,13 @@ const KEPT_EVENTS: i64 = 20_000;
 #[macro_export]
 macro_rules! site_columns {
     () => {
-        "s.id, s.workspace_id, s.head_commit, s.head_tree, s.last_pack, s.compacted_to, s.last_event, s.pruned_events"
+        "s.id, s.workspace_id, s.head_commit, s.head_tree, s.last_pack, s.compacted_to, s.last_event, s.pruned_events,
+         s.stored_bytes, s.last_position, s.is_built, s.open_chats, s.running_chats, s.workspace_bytes, s.is_locked,
+         (SELECT balance FROM balances WHERE workspace_id = s.workspace_id)"
     };
 }
+
+const SITE: &str = concat!("SELECT ", site_columns!(), " FROM sites s WHERE id = $1");
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Site {
@@ -31,6 +38,13 @@ pub struct Site {
     pub packs: PackList,
     pub last_event: i64,
     pub pruned_events: i64,
+    pub stored_bytes: i64,
+    pub last_position: i64,
+    /// It was made from files, or a turn has built it.
+    pub is_built: bool,
+    pub terms: Terms,
+    /// The workspace's, if it is metered. Other sites' charges change it without this site's lock.
+    pub balance: Option<Credits>,
 }
 
 /// Identifies one state of a site's list of packs.
@@ -51,7 +65,23 @@ impl Site {
             packs: PackList { last: row.get(4), compacted_to: row.get(5) },
             last_event: row.get(6),
             pruned_events: row.get(7),
+            stored_bytes: row.get(8),
+            last_position: row.get(9),
+            is_built: row.get(10),
+            terms: Terms {
+                open_chats: row.get(11),
+                running_chats: row.get(12),
+                workspace_bytes: row.get(13),
+                is_locked: row.get(14),
+            },
+            balance: row.get(15),
         }
+    }
+
+    /// A position behind that of every message so far.
+    pub fn next_position(&mut self) -> i64 {
+        self.last_position += 1;
+        self.last_position
     }
 
     pub fn fresh_copy(&self) -> SiteCopy {
@@ -62,7 +92,7 @@ impl Site {
 type AfterCommit = Box<dyn FnOnce(&Live) + Send + Sync>;
 
 pub struct SiteTx {
-    /// Changes to this are stored by the commit.
+    /// Changes to this, apart from its terms and balance, are stored by the commit.
     pub site: Site,
     as_locked: Site,
     tx: Tx,
@@ -70,12 +100,13 @@ pub struct SiteTx {
     events: Vec<Event>,
     work: Vec<Work>,
     after_commit: Vec<AfterCommit>,
+    charged: Option<Answer>,
 }
 
 impl Db {
     /// Reads a site without locking it.
     pub async fn site(&self, site: SiteId) -> Result<Site> {
-        let row = self.query_opt(concat!("SELECT ", site_columns!(), " FROM sites s WHERE id = $1"), &[&site]).await?;
+        let row = self.query_opt(SITE, &[&site]).await?;
         Ok(Site::from_row(&row.ok_or(Refusal::NotFound("site"))?))
     }
 
@@ -92,21 +123,57 @@ impl Db {
         let mut tx = self.begin().await?;
         let lock: Query =
             (concat!("SELECT ", site_columns!(), " FROM sites s WHERE id = $1 FOR NO KEY UPDATE"), &[&site]);
-        let mut answers = tx.queries(&[&[lock], &reads[..]].concat()).await?.into_iter();
-        let site = answers.next().and_then(|mut rows| rows.pop()).ok_or(Refusal::NotFound("site"))?;
-        Ok((self.adopt(tx, &site), std::array::from_fn(|_| answers.next().unwrap_or_default())))
+        let (site, answers) = read_behind(&mut tx, lock, reads).await?;
+        Ok((self.adopt(tx, &site), answers))
+    }
+
+    /// Reads a site and more as of one moment, without holding up its changes.
+    pub async fn site_reading<const N: usize>(
+        &self,
+        site: SiteId,
+        reads: [Query<'_>; N],
+    ) -> Result<(Site, [Vec<Row>; N])> {
+        let mut tx = self.begin().await?;
+        tx.write("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY", params![]);
+        let (site, answers) = read_behind(&mut tx, (SITE, &[&site]), reads).await?;
+        tx.commit().await.map(|()| (Site::from_row(&site), answers))
     }
 
     /// For a transaction that has locked or inserted the site whose [`site_columns`] are `row`.
     pub fn adopt(&self, tx: Tx, row: &Row) -> SiteTx {
         let (site, db) = (Site::from_row(row), self.clone());
-        SiteTx { site, as_locked: site, tx, db, events: Vec::new(), work: Vec::new(), after_commit: Vec::new() }
+        SiteTx {
+            site,
+            as_locked: site,
+            tx,
+            db,
+            events: Vec::new(),
+            work: Vec::new(),
+            after_commit: Vec::new(),
+            charged: None,
+        }
     }
+}
+
+async fn read_behind<const N: usize>(
+    tx: &mut Tx,
+    site: Query<'_>,
+    reads: [Query<'_>; N],
+) -> Result<(Row, [Vec<Row>; N])> {
+    let mut answers = tx.queries(&[&[site], &reads[..]].concat()).await?.into_iter();
+    let site = answers.next().and_then(|mut rows| rows.pop()).ok_or(Refusal::NotFound("site"))?;
+    Ok((site, std::array::from_fn(|_| answers.next().unwrap_or_default())))
 }
 
 impl SiteTx {
     pub fn emit(&mut self, event: Event) {
         self.events.push(event);
+    }
+
+    pub fn mark_built(&mut self) {
+        if !std::mem::replace(&mut self.site.is_built, true) {
+            self.emit(Event::SiteUpdated);
+        }
     }
 
     /// Sends a message after the commit. The work itself must be a row that the sweep would find.
@@ -116,6 +183,13 @@ impl SiteTx {
 
     pub fn after_commit(&mut self, action: impl FnOnce(&Live) + Send + Sync + 'static) {
         self.after_commit.push(Box::new(action));
+    }
+
+    /// Queues a statement that returns the workspace's new balance, which the commit then reports. It goes out with
+    /// the commit, so the balance's lock, which every site of the workspace needs, is held for no round trip.
+    pub fn write_charge(&mut self, cost: Credits, sql: &'static str, params: OwnedParams) {
+        self.site.balance = self.site.balance.map(|balance| (balance - cost).max(Credits::ZERO));
+        self.charged = Some(self.tx.write_returning(sql, params));
     }
 
     pub fn live(&self) -> &Live {
@@ -130,7 +204,7 @@ impl SiteTx {
 
     /// Returns the site as it now stands.
     pub async fn commit(self) -> Result<Site> {
-        let Self { mut site, as_locked, mut tx, db, events, work, after_commit } = self;
+        let Self { mut site, as_locked, mut tx, db, events, work, after_commit, charged } = self;
         let first_event = site.last_event + 1;
         let bodies = events.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
         let transcripts: Vec<_> = events.iter().map(Event::transcript_of).collect();
@@ -147,7 +221,7 @@ impl SiteTx {
                      FROM unnest($3::uuid[], $4::text[]) WITH ORDINALITY AS e (transcript_of, body, place)
                  )
                  UPDATE sites SET head_commit = $5, head_tree = $6, last_pack = $7, compacted_to = $8,
-                     last_event = $9, pruned_events = $10
+                     last_event = $9, pruned_events = $10, stored_bytes = $11, last_position = $12, is_built = $13
                  WHERE id = $1",
                 params![
                     site.id,
@@ -159,11 +233,17 @@ impl SiteTx {
                     site.packs.last,
                     site.packs.compacted_to,
                     site.last_event,
-                    site.pruned_events
+                    site.pruned_events,
+                    site.stored_bytes,
+                    site.last_position,
+                    site.is_built
                 ],
             );
         }
         tx.commit().await?;
+        if let Some(rows) = charged.as_ref().and_then(|answer| answer.get()) {
+            site.balance = rows.first().map(|row| row.get(0));
+        }
 
         work.into_iter().for_each(|work| db.broker.send(work));
         after_commit.into_iter().for_each(|action| action(&db.live));

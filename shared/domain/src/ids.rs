@@ -41,7 +41,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(WorkspaceId, UserId, MemberId, SiteId, ChatId, TurnId, MergeRequestId);
+ids!(WorkspaceId, UserId, MemberId, SiteId, ChatId, TurnId, MergeRequestId, TokenId, LinkId);
 
 /// A chat's public name, unique within its site.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ToSql, FromSql)]
@@ -58,6 +58,10 @@ impl ChatKey {
     /// The `number`th chat ever opened on a site; `main` is the first.
     pub fn numbered(number: i64) -> Self {
         Self(format!("chat-{number}"))
+    }
+
+    pub fn is_main(&self) -> bool {
+        self.0 == "main"
     }
 
     pub fn as_str(&self) -> &str {

@@ -2,19 +2,23 @@
 
 mod access;
 pub mod admission;
+mod credits;
 mod ids;
 pub mod limits;
 mod merging;
 mod object_id;
 mod path;
+mod plan;
 pub mod text;
 mod turn;
 
-pub use access::{Actor, Caller, Membership, Scope};
-pub use ids::{ChatId, ChatKey, MemberId, MergeRequestId, SiteId, TurnId, UserId, WorkspaceId};
+pub use access::{Actor, Caller, Permission, Role, Rule, Scope, Scopes, Standing, Teammate};
+pub use credits::{Credits, Price};
+pub use ids::{ChatId, ChatKey, LinkId, MemberId, MergeRequestId, SiteId, TokenId, TurnId, UserId, WorkspaceId};
 pub use merging::{
     Conflict, ConflictKind, Defect, DefectKind, FileChange, LostVersion, MergePhase, MergeReport, MergeState, SiteCopy,
 };
 pub use object_id::ObjectId;
 pub use path::{InvalidPath, SitePath};
-pub use turn::{JobStatus, Mode, Outcome, TurnState, Usage, WaitReason};
+pub use plan::{PlanLimits, Terms};
+pub use turn::{JobStatus, Mode, Outcome, StopReason, TurnState, Usage, WaitCounts, WaitReason};

@@ -2,14 +2,30 @@
 
 const MB: usize = 1024 * 1024;
 
-pub const OPEN_CHATS_PER_SITE: usize = 10;
-pub const RUNNING_CHATS_PER_SITE: usize = 4;
+/// The most that a plan can allow.
+pub const OPEN_CHATS_PER_SITE: i16 = 100;
+pub const RUNNING_CHATS_PER_SITE: i16 = 16;
+pub const PLANS: i64 = 100;
+pub const PLAN_NAME_CHARS: usize = 40;
+
+pub const MEMBERS_PER_WORKSPACE: i64 = 2000;
+pub const INVITATIONS_PER_WORKSPACE: i64 = 500;
+pub const TOKENS_PER_MEMBER: i64 = 1000;
+/// A further sign-in ends the oldest.
+pub const SESSIONS_PER_USER: i64 = 50;
+pub const EMAIL_CHARS: usize = 254;
+pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=1024;
+pub const USAGE_DAYS: i64 = 366;
+
 pub const WAITING_PER_SITE: usize = 20;
 pub const WAITING_PER_MEMBER: usize = 8;
 
+pub const WRITTEN_TITLE_WORDS: usize = 10;
 pub const TITLE_CHARS: usize = 80;
 pub const NAME_CHARS: usize = 200;
 pub const MESSAGE_CHARS: usize = 100_000;
+/// Above a message's, so that one which was refused as too long can be kept and shortened.
+pub const DRAFT_CHARS: usize = 150_000;
 pub const IDEMPOTENCY_KEY_CHARS: usize = 200;
 pub const WAIT_SECONDS: u64 = 60;
 

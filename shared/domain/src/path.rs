@@ -22,6 +22,16 @@ pub struct InvalidPath {
 }
 
 impl SitePath {
+    /// Words and pictures, as against code, settings and the agent's instructions.
+    pub fn is_content(&self) -> bool {
+        const KINDS: [&str; 10] = ["md", "txt", "csv", "pdf", "png", "jpg", "jpeg", "gif", "webp", "avif"];
+        let path = self.as_str().to_lowercase();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        name.rsplit_once('.').is_some_and(|(_, kind)| KINDS.contains(&kind))
+            && !["agents.md", "readme.md"].contains(&name)
+            && !path.split('/').any(|part| part.starts_with('.'))
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -6,7 +6,7 @@ use postgres_types::{FromSql, ToSql};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::limits;
+use crate::{Credits, limits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ToSql, FromSql)]
 #[postgres(name = "turn_state", rename_all = "snake_case")]
@@ -84,8 +84,40 @@ pub enum WaitReason {
     ChatBusy,
     /// The site already runs as many chats as it may.
     RunningLimit,
+    /// The credits that are left are set aside for the workspace's running chats.
+    CreditsReserved,
+    /// It stays until somebody runs the chat's queue.
+    QueuePaused,
+    /// The job in `afterJobId` has not merged yet.
+    WaitingForJob,
+    /// The site is beyond the number that the plan allows.
+    SiteLocked,
     /// Nothing holds it back; a slot or a worker is being found.
     Starting,
+}
+
+/// The numbers behind a reason for waiting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum WaitCounts {
+    Running { running_chats: usize, running_limit: usize },
+    Credits { held_credits: Credits, holding_chats: usize },
+}
+
+/// Why a job ended as stopped, other than that somebody pressed Stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, ToSql, FromSql)]
+#[serde(rename_all = "snake_case")]
+#[postgres(name = "stop_reason", rename_all = "snake_case")]
+pub enum StopReason {
+    OutOfCredits,
+    /// The credits that are left are set aside for other running chats.
+    CreditsReserved,
+    /// The chat has spent its cap.
+    SpendingCap,
+    /// It was still waiting when a change of plan made its chat read-only.
+    ChatReadOnly,
+    /// It was taken out of its queue.
+    Removed,
 }
 
 /// Tokens, split so that each one is counted in exactly one field.
@@ -99,6 +131,8 @@ pub struct Usage {
     pub output_tokens: i64,
     /// The provider reported no count for some of this, so it was worked out from the text.
     pub estimated: bool,
+    /// The price of these tokens.
+    pub credits: Credits,
 }
 
 impl AddAssign for Usage {
@@ -108,5 +142,6 @@ impl AddAssign for Usage {
         self.cache_write_tokens += other.cache_write_tokens;
         self.output_tokens += other.output_tokens;
         self.estimated |= other.estimated;
+        self.credits += other.credits;
     }
 }

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use plait_agent::Ending;
+use plait_credits::quota;
 use plait_db::{Db, SiteTx};
-use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, Outcome, SiteCopy, SitePath, limits};
+use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, Outcome, Permission, SiteCopy, SitePath, limits};
 use plait_live::Hub;
 use plait_protocol::{
     Event, Refusal,
@@ -38,7 +39,7 @@ pub async fn finish_turn(
     append_steps(tx, turn, entry)?;
     // No marker would stop this copy from landing without the work that the agent never got to settle.
     let outstanding = turn.merge.clone().filter(|_| turn.dropped_work && ending.outcome != Outcome::Finished);
-    turn.begin_merging(ending.outcome, ending.error.clone());
+    turn.begin_merging(ending.clone());
     if let Some(report) = outstanding {
         chats::keep_unmerged(tx, turn.chat, &turn.chat_key, Some(turn.id), &report);
         turn.end(ending.outcome, report);
@@ -60,7 +61,8 @@ pub async fn merge_chat_changes(
     input: MergeChatChanges,
 ) -> Result<ChatMerged> {
     let feed = Feed::listen(&platform.db, hub, actor.site).await;
-    let (mut tx, _, chat) = chats::lock_idle(&platform.db, actor.site, &input.chat_id).await?;
+    let (mut tx, queues, chat) = chats::lock_open(&platform.db, actor.site, &input.chat_id).await?;
+    chats::Rules { actor: &actor, site: &tx.site, queues: &queues }.merge(&chat)?;
     let Some(copy) = chat.copy else {
         return Ok(ChatMerged { chat_id: chat.key, merge: MergeReport::NOTHING });
     };
@@ -70,6 +72,7 @@ pub async fn merge_chat_changes(
 
 pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: WriteFile) -> Result<Landed> {
     let WriteFile { path, content, .. } = input;
+    ensure!(path.is_content() || actor.standing.allows(Permission::EditSite), Refusal::NotContent);
     let limit = limits::INLINE_FILES_BYTES;
     ensure!(content.len() <= limit, Refusal::TooLarge { what: "`content`".to_owned(), limit });
 
@@ -89,7 +92,9 @@ pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: Wri
     let mut pack = packs::stage(platform, site.id, &objects, tree).await?;
     let feed = Feed::listen(&platform.db, hub, site.id).await;
     let mut tx = platform.db.lock_site(site.id).await?;
+    quota::allow_growth(&mut tx, pack.size()).await?;
     pack.attach(&mut tx);
+    tx.mark_built();
     let request = enqueue(&mut tx, &Source::Write, actor.member, SiteCopy { base: site.head_commit, tree }, false);
     let report = commit_and_wait(tx, feed, request).await?;
     match (report.state, report.commit, report.conflicts.first()) {
@@ -111,6 +116,7 @@ pub async fn undo_turn(platform: &Platform, hub: &Hub, actor: Actor, input: Undo
 
     let feed = Feed::listen(&platform.db, hub, actor.site).await;
     let mut tx = platform.db.lock_site(actor.site).await?;
+    ensure!(!tx.site.terms.is_locked, Refusal::SiteLocked);
     let request = enqueue(&mut tx, &Source::Undo { turn: job.job_id }, actor.member, reverse, false);
     Ok(TurnUndone { merge: commit_and_wait(tx, feed, request).await? })
 }

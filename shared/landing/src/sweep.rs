@@ -1,21 +1,32 @@
 //! The timer that mends what a crash or an outage left undone. Any number of nodes may run it.
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use plait_broker::{Queue, Work};
 use plait_sites::{Platform, packs};
 use plait_turns::{LEASE, sweep as turns};
-use tokio::time::sleep;
+use tokio::{sync::mpsc, time::sleep};
 
 use crate::request::RESEND_SECONDS;
 
+const WAKES_AT_ONCE: usize = 1000;
 const PERIOD: Duration = Duration::from_secs(1);
 const SLOW_PERIOD: Duration = Duration::from_secs(30);
 
 /// Never returns. The loops are separate, so that one service's outage does not hold up the others' repairs.
 pub async fn run(platform: Platform) {
-    tokio::join!(reap(&platform), resend(&platform), mend_slots(&platform), delete_blobs(&platform));
+    tokio::join!(
+        reap(&platform),
+        resend(&platform),
+        mend_slots(&platform),
+        wake_sites(&platform),
+        apply_plans(&platform),
+        delete_blobs(&platform)
+    );
 }
 
 async fn reap(platform: &Platform) {
@@ -86,6 +97,28 @@ async fn mend_slots(platform: &Platform) {
             reconciled = mended.map(|()| (incarnation, Instant::now()));
         }
         report(turns::admit_stalled(&platform.db).await);
+    }
+}
+
+/// Starts the messages for which another site has freed credits.
+async fn wake_sites(platform: &Platform) {
+    let (wake, mut woken) = mpsc::channel(WAKES_AT_ONCE);
+    let resyncing = async {
+        let mut sites = Vec::new();
+        while woken.recv_many(&mut sites, WAKES_AT_ONCE).await > 0 {
+            for site in sites.drain(..).collect::<BTreeSet<_>>() {
+                report(turns::resync_site(&platform.db, site).await);
+            }
+        }
+    };
+    // A wake-up that does not fit is made good by the timer.
+    tokio::join!(platform.live.follow_wakes(|site| _ = wake.try_send(site)), resyncing);
+}
+
+async fn apply_plans(platform: &Platform) {
+    loop {
+        sleep(PERIOD).await;
+        report(turns::apply_new_terms(&platform.db, None).await);
     }
 }
 

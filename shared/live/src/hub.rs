@@ -13,7 +13,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use crate::{Live, PATIENCE, RECONNECT_PAUSE, Server, TextPiece};
+use crate::{Live, PATIENCE, RECONNECT_PAUSE, Server, TextPiece, access, presence::Presence};
 
 /// A reader that falls further behind than this reads Postgres.
 const BUFFERED_NOTICES: usize = 128;
@@ -38,9 +38,11 @@ pub enum Notice {
 }
 
 #[derive(Clone)]
-pub struct Hub(Arc<Shared>);
+pub struct Hub(pub(crate) Arc<Shared>);
 
-struct Shared {
+pub(crate) struct Shared {
+    pub access: access::Watchers,
+    pub presence: Presence,
     server: Arc<Server>,
     readers: Mutex<HashMap<SiteId, broadcast::Sender<Notice>>>,
     /// Held while a site joins or leaves `readers`, so that Redis sees the same order.
@@ -63,9 +65,16 @@ impl Live {
     }
 
     pub fn start_hub(&self) -> Hub {
-        let shared = Shared { server: self.server.clone(), readers: Mutex::default(), subscriptions: None.into() };
+        let shared = Shared {
+            access: Default::default(),
+            presence: Presence::default(),
+            server: self.server.clone(),
+            readers: Mutex::default(),
+            subscriptions: None.into(),
+        };
         let hub = Hub(Arc::new(shared));
-        let listener = hub.clone();
+        let (listener, host) = (hub.clone(), hub.clone());
+        tokio::spawn(async move { host.0.presence.keep_current(&host.0.server).await });
         tokio::spawn(async move {
             loop {
                 if let Err(error) = listener.listen().await {
@@ -110,22 +119,30 @@ impl Hub {
         let (mut sink, mut messages) = timeout(PATIENCE, self.0.server.client.get_async_pubsub()).await??.split();
         {
             let mut subscriptions = self.0.subscriptions.lock().await;
-            let channels: Vec<_> = self.0.readers.lock().keys().map(|site| self.0.server.site_channel(*site)).collect();
-            if !channels.is_empty() {
-                timeout(UPKEEP_PERIOD, sink.subscribe(channels)).await??;
-            }
+            let mut channels = vec![self.0.server.key(access::CHANNEL)];
+            channels.extend(self.0.readers.lock().keys().map(|site| self.0.server.site_channel(*site)));
+            timeout(UPKEEP_PERIOD, sink.subscribe(channels)).await??;
             *subscriptions = Some(sink);
         }
         let relay = async {
             while let Some(message) = messages.next().await {
-                if let Some((site, notice)) = decode(&message) {
-                    self.announce(site, notice);
-                }
+                self.relay(&message);
             }
         };
         tokio::select! {
             () = relay => Ok(()),
             broken = self.keep_up() => broken,
+        }
+    }
+
+    fn relay(&self, message: &Msg) {
+        let subject = message.get_channel_name().rsplit(':').next().unwrap_or_default();
+        match (subject, str::from_utf8(message.get_payload_bytes()).unwrap_or_default()) {
+            (access::CHANNEL, user) => self.0.access.alert(user.to_owned().into()),
+            (site, "~") => self.0.presence.touch(site.to_owned().into()),
+            (site, payload) => {
+                decode(payload).into_iter().for_each(|notice| self.announce(site.to_owned().into(), notice))
+            }
         }
     }
 
@@ -146,17 +163,15 @@ impl Hub {
     }
 }
 
-fn decode(message: &Msg) -> Option<(SiteId, Notice)> {
-    let site = message.get_channel_name().rsplit(':').next()?.to_owned().into();
-    let payload = str::from_utf8(message.get_payload_bytes()).ok()?;
+fn decode(payload: &str) -> Option<Notice> {
     if let Some(json) = payload.strip_prefix('!') {
-        return Some((site, Notice::Live(json.into())));
+        return Some(Notice::Live(json.into()));
     }
     if payload.starts_with('{') {
-        return Some((site, Notice::Text(Arc::new(serde_json::from_str(payload).ok()?))));
+        return Some(Notice::Text(Arc::new(serde_json::from_str(payload).ok()?)));
     }
     let mut lines = payload.split('\n');
     let first: i64 = lines.next()?.parse().ok()?;
     let events = (first..).zip(lines).map(|(number, json)| Logged { number, json: json.into() });
-    Some((site, Notice::Events(events.collect())))
+    Some(Notice::Events(events.collect()))
 }

@@ -1,9 +1,12 @@
 //! What Plait keeps in Redis. All of it can be rebuilt from Postgres, or is only a shortcut to it.
 
+mod access;
+mod holds;
 mod hub;
 mod outbox;
+mod presence;
+mod signals;
 mod slots;
-mod stops;
 mod text;
 
 use std::{sync::Arc, time::Duration};
@@ -12,10 +15,12 @@ use anyhow::{Context, Result};
 pub use hub::{Hub, Logged, Notice};
 use parking_lot::Mutex;
 use plait_domain::SiteId;
+pub use presence::Seat;
 use redis::{
     AsyncConnectionConfig, Client, FromRedisValue, IntoConnectionInfo, Pipeline, aio::MultiplexedConnection,
     io::tcp::TcpSettings,
 };
+pub use slots::{Holder, Reservation, Reserved, SiteSlots};
 pub use text::TextPiece;
 use tokio::sync::mpsc;
 

@@ -1,18 +1,53 @@
--- Reserves running-chat slots. The caller holds the site's lock in Postgres, so the holders that it
--- names are the truth, and whatever a rolled-back transaction left here is dropped.
+-- Reserves running-chat slots, and credits with them. The caller holds the site's lock in Postgres, so the
+-- holders that it names are the truth, and whatever a rolled-back transaction left here is dropped.
 --
--- KEYS: the site's slots, the set of sites that have any
--- ARGV: site, limit, number of holders, holders..., candidates...
--- Returns how many of the candidates, from the first, got a slot.
-local slots, sites, site = KEYS[1], KEYS[2], ARGV[1]
-local limit, holders = tonumber(ARGV[2]), tonumber(ARGV[3])
+-- KEYS: the site's slots, the workspace of each site that has any, the workspace's holds, its waiting sites
+-- ARGV: site, workspace, wake channel, limit, room, balance ('' if the candidates set nothing aside),
+--       number of holders, each holder and its hold ('' for none), the candidates
+-- Returns how many of the candidates, from the first, may start; then, if credits held the rest back,
+-- how much how many chats have set aside.
+local slots, sites, holds, waiting = unpack(KEYS)
+local site, workspace, wakes = unpack(ARGV, 1, 3)
+local limit, room, balance, holders = tonumber(ARGV[4]), tonumber(ARGV[5]), tonumber(ARGV[6]), tonumber(ARGV[7])
+local first_candidate = 8 + 2 * holders
 
-local taken = math.min(#ARGV - 3, math.max(limit, holders))
-redis.call('DEL', slots)
-if taken == 0 then
-  redis.call('SREM', sites, site)
-else
-  redis.call('SADD', slots, unpack(ARGV, 4, 3 + taken))
-  redis.call('SADD', sites, site)
+local stale = {}
+for _, turn in ipairs(redis.call('SMEMBERS', slots)) do stale[turn] = true end
+for i = 8, first_candidate - 1, 2 do
+  local turn, hold = ARGV[i], ARGV[i + 1]
+  if not stale[turn] then redis.call('SADD', slots, turn) end
+  stale[turn] = nil
+  if hold == '' then redis.call('HDEL', holds, turn) else redis.call('HSETNX', holds, turn, hold) end
 end
-return taken - holders
+for turn in pairs(stale) do
+  redis.call('SREM', slots, turn)
+  redis.call('HDEL', holds, turn)
+end
+
+local chats, held, granted, is_short = 0, 0, 0, false
+if balance then
+  for _, hold in ipairs(redis.call('HVALS', holds)) do
+    chats, held = chats + 1, held + math.max(tonumber(hold), room)
+  end
+end
+for i = first_candidate, math.min(#ARGV, first_candidate - 1 + limit - holders) do
+  if balance then
+    is_short = chats > 0 and balance < held + room
+    if is_short then break end
+    redis.call('HSET', holds, ARGV[i], ARGV[5])
+    chats, held = chats + 1, held + room
+  end
+  redis.call('SADD', slots, ARGV[i])
+  granted = granted + 1
+end
+if holders + granted > 0 then redis.call('HSET', sites, site, workspace) else redis.call('HDEL', sites, site) end
+
+if is_short then
+  redis.call('ZADD', waiting, 'NX', redis.call('TIME')[1], site)
+  return {granted, math.min(held, balance), chats}
+end
+-- Waiting sites are woken one at a time, each by the one before, until the credits run short again.
+if redis.call('ZREM', waiting, site) == 1 then
+  for _, next_site in ipairs(redis.call('ZRANGE', waiting, 0, 0)) do redis.call('PUBLISH', wakes, next_site) end
+end
+return {granted, 0, 0}

@@ -3,50 +3,78 @@
 use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
-use plait_domain::{SiteId, TurnId};
+use plait_domain::{Credits, SiteId, TurnId, WaitCounts, WorkspaceId};
 use redis::Cmd;
 
-use crate::Live;
+use crate::{Live, signals::WAKES};
 
-const RESERVE: &str = include_str!("reserve.lua");
+/// A turn that has a slot in Postgres, and what it should have set aside.
+pub type Holder = (TurnId, Option<Credits>);
+
+pub struct Reservation<'a> {
+    pub site: SiteId,
+    pub workspace: WorkspaceId,
+    pub limit: i16,
+    pub holders: &'a [Holder],
+    pub candidates: &'a [TurnId],
+    /// What the candidates must set credits aside from, if they must.
+    pub balance: Option<Credits>,
+}
+
+#[derive(Default)]
+pub struct Reserved {
+    /// How many of the candidates, from the first, may start.
+    pub granted: usize,
+    /// Present when it is credits that hold the rest back.
+    pub shortage: Option<WaitCounts>,
+}
+
+pub struct SiteSlots {
+    pub workspace: WorkspaceId,
+    pub turns: BTreeSet<TurnId>,
+}
 
 impl Live {
-    /// Sets the site's slots to `holders`, adds what fits of `candidates`, and says how many did.
-    pub async fn reserve_slots(
-        &self,
-        site: SiteId,
-        limit: usize,
-        holders: &[TurnId],
-        candidates: &[TurnId],
-    ) -> Result<usize> {
+    /// Sets the site's slots and holds to those of `holders`, then adds what fits of the candidates.
+    pub async fn reserve(&self, wanted: Reservation<'_>) -> Result<Reserved> {
+        let Reservation { site, workspace, limit, holders, candidates, balance } = wanted;
+        let units = |credits: Option<Credits>| credits.map(|credits| credits.units().to_string()).unwrap_or_default();
         let mut reserve = redis::pipe();
-        reserve.cmd("EVAL").arg(RESERVE).arg(2).arg(self.slots_key(site)).arg(self.server.key("slots"));
-        reserve.arg(site.to_string()).arg(limit).arg(holders.len());
-        for turn in holders.iter().chain(candidates) {
+        reserve.cmd("EVAL").arg(include_str!("reserve.lua")).arg(4);
+        reserve.arg(self.slots_key(site)).arg(self.server.key("slots")).arg(self.hold_keys(workspace));
+        reserve.arg(site.to_string()).arg(workspace.to_string()).arg(self.server.key(WAKES));
+        reserve.arg(limit).arg(Credits::ROOM.units()).arg(units(balance)).arg(holders.len());
+        for (turn, hold) in holders {
+            reserve.arg(turn.to_string()).arg(units(*hold));
+        }
+        for turn in candidates {
             reserve.arg(turn.to_string());
         }
-        let (granted,) = self.server.run(&reserve).await?;
-        Ok(granted)
+        let ((granted, held, holding_chats),) = self.server.run(&reserve).await?;
+        let counts = WaitCounts::Credits { held_credits: Credits::from_units(held), holding_chats };
+        Ok(Reserved { granted, shortage: (holding_chats > 0).then_some(counts) })
     }
 
-    /// Call after the commit that ended the turn.
+    /// Call after the commit that ended the turn, and after releasing its hold: a hold is found through its slot.
     pub fn release_slot(&self, site: SiteId, turn: TurnId) {
         self.post(Cmd::srem(self.slots_key(site), turn.to_string()));
     }
 
     /// The holders on every site that has reserved a slot since its slots were last set to none.
-    pub async fn held_slots(&self) -> Result<HashMap<SiteId, BTreeSet<TurnId>>> {
-        let (sites,): (Vec<String>,) = self.server.run(redis::pipe().smembers(self.server.key("slots"))).await?;
-        let sites: Vec<SiteId> = sites.into_iter().map(SiteId::from).collect();
+    pub async fn held_slots(&self) -> Result<HashMap<SiteId, SiteSlots>> {
+        let (sites,): (Vec<(String, String)>,) =
+            self.server.run(redis::pipe().hgetall(self.server.key("slots"))).await?;
         let mut held = HashMap::new();
         for sites in sites.chunks(1000) {
             let mut read = redis::pipe();
-            for site in sites {
-                read.smembers(self.slots_key(*site));
+            for (site, _) in sites {
+                read.smembers(self.slots_key(site.clone().into()));
             }
             let holders: Vec<Vec<String>> = self.server.run(&read).await?;
-            let holders = holders.into_iter().map(|turns| turns.into_iter().map(TurnId::from).collect());
-            held.extend(sites.iter().copied().zip(holders));
+            for ((site, workspace), turns) in sites.iter().cloned().zip(holders) {
+                let turns = turns.into_iter().map(TurnId::from).collect();
+                held.insert(site.into(), SiteSlots { workspace: workspace.into(), turns });
+            }
         }
         Ok(held)
     }

@@ -67,6 +67,8 @@ pub struct ToolResult {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Response {
+    /// As `provider/name`.
+    pub model: String,
     pub parts: Vec<Part>,
     pub usage: Usage,
     pub end: End,

@@ -1,6 +1,7 @@
 //! Streams one response from a model, over Anthropic Messages or OpenAI Chat Completions.
 
 mod anthropic;
+mod catalogue;
 mod conversation;
 mod failure;
 mod openai;
@@ -12,13 +13,14 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use catalogue::Catalogue;
 pub use conversation::{End, Message, Part, Replay, Request, Response, ToolCall, ToolResult, ToolSpec};
 pub use failure::Failure;
 use plait_domain::Usage;
 use plait_telemetry::{metrics, spans};
 use reqwest::header::CONTENT_TYPE;
 pub use settings::{Provider, Settings};
-pub use stream::{Decoder, Listener};
+pub use stream::{Decoder, Listener, Unheard};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 use tracing::Instrument;
@@ -83,9 +85,9 @@ impl Model {
             let post = self.http.post(self.settings.endpoint()).header(CONTENT_TYPE, "application/json");
             let streaming = stream::exchange(post.body(body.clone()), stall_timeout, &mut *decoder, listener);
             let failure = match stop.run_until_cancelled(streaming).await {
-                Some(Ok(())) => return Ok(conclude(decoder.finish(), body.len())),
+                Some(Ok(())) => return Ok(conclude(&self.settings, decoder.finish(), body.len())),
                 Some(Err(failure)) => failure,
-                None => return Ok(conclude(decoder.finish().stopped(), body.len())),
+                None => return Ok(conclude(&self.settings, decoder.finish().stopped(), body.len())),
             };
             let backoff = (FIRST_BACKOFF * (1 << (attempt - 1))).mul_f64(0.75 + fastrand::f64() / 4.0);
             let Some(pause) = failure.retry_after(backoff).filter(|_| attempt < ATTEMPTS) else {
@@ -96,14 +98,19 @@ impl Model {
                 stall_timeout *= 2;
             }
             if stop.run_until_cancelled(sleep(pause)).await.is_none() {
-                return Ok(Response { parts: Vec::new(), usage: Usage::default(), end: End::Stopped });
+                return Ok(Response {
+                    model: self.settings.id(),
+                    parts: Vec::new(),
+                    usage: Usage::default(),
+                    end: End::Stopped,
+                });
             }
         }
     }
 }
 
-/// Fills in the token counts that the stream ended without.
-fn conclude(streamed: stream::Streamed, request_bytes: usize) -> Response {
+/// Fills in the token counts that the stream ended without, and prices them.
+fn conclude(settings: &Settings, streamed: stream::Streamed, request_bytes: usize) -> Response {
     let stream::Streamed { parts, mut usage, end, has_input_usage, has_output_usage, output_bytes } = streamed;
     let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) as i64;
     if !has_input_usage {
@@ -113,7 +120,8 @@ fn conclude(streamed: stream::Streamed, request_bytes: usize) -> Response {
         usage.output_tokens = usage.output_tokens.max(tokens(output_bytes));
     }
     usage.estimated = !(has_input_usage && has_output_usage);
-    Response { parts, usage, end }
+    usage.credits = settings.price.of(&usage);
+    Response { model: settings.id(), parts, usage, end }
 }
 
 /// Some servers give no ids, or the same ones in every response; a result must name exactly one call.

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use plait_domain::Price;
 use reqwest::{
     Url,
     header::{HeaderMap, HeaderValue},
@@ -29,6 +30,7 @@ pub struct Settings {
     pub stall_timeout: Duration,
     /// Only Anthropic's protocol requires a limit.
     pub max_output_tokens: u32,
+    pub price: Price,
 }
 
 impl Provider {
@@ -78,7 +80,12 @@ impl Settings {
             api_key: None,
             stall_timeout: Duration::from_secs(60),
             max_output_tokens: 32_000,
+            price: Price::DEFAULT,
         })
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}/{}", self.provider.name(), self.name)
     }
 
     pub(crate) fn endpoint(&self) -> Url {

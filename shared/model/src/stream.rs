@@ -24,6 +24,14 @@ pub trait Listener: Send {
     fn text(&mut self, text: &str);
 }
 
+/// For a response that nobody watches.
+pub struct Unheard;
+
+impl Listener for Unheard {
+    fn restart(&mut self) {}
+    fn text(&mut self, _: &str) {}
+}
+
 /// Builds a response from one provider's server-sent events.
 pub trait Decoder: Send {
     /// Takes one event's data, and says whether it was the last.

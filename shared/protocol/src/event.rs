@@ -1,25 +1,49 @@
 //! What a site's event stream carries.
 
-use plait_domain::{ChatKey, MergeReport, MergeRequestId, ObjectId, SitePath, TurnId};
+use plait_domain::{ChatKey, Credits, MemberId, MergeReport, MergeRequestId, ObjectId, SitePath, TurnId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Block, chats::ChangeList, jobs::Job, operation::wire};
+use crate::{
+    Block,
+    chats::{ChangeList, PresenceList},
+    jobs::Job,
+    operation::wire,
+};
 
 /// A durable event: numbered within its site, in commit order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all_fields = "camelCase")]
 pub enum Event {
+    /// The site's name, its settings, or what its plan allows has changed.
+    #[serde(rename = "site.updated")]
+    SiteUpdated,
     #[serde(rename = "chat.opened")]
     ChatOpened { chat_id: ChatKey, title: String },
     #[serde(rename = "chat.renamed")]
-    ChatRenamed { chat_id: ChatKey, title: String },
+    ChatRenamed {
+        chat_id: ChatKey,
+        title: String,
+        /// The job whose message the title was made from, if it was.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        job_id: Option<TurnId>,
+    },
     #[serde(rename = "chat.cleared")]
-    ChatCleared { chat_id: ChatKey },
+    ChatCleared { chat_id: ChatKey, member_id: MemberId },
+    #[serde(rename = "chat.capped")]
+    ChatCapped { chat_id: ChatKey, spending_cap: Option<Credits> },
     #[serde(rename = "chat.closed")]
-    ChatClosed { chat_id: ChatKey },
+    ChatClosed { chat_id: ChatKey, member_id: MemberId },
     #[serde(rename = "message.accepted")]
-    MessageAccepted { chat_id: ChatKey, job_id: TurnId, text: String },
+    MessageAccepted { chat_id: ChatKey, job_id: TurnId, author_name: String, text: String },
+    #[serde(rename = "message.edited")]
+    MessageEdited { chat_id: ChatKey, job_id: TurnId, text: String },
+    /// A waiting message has left its chat. Its job has ended.
+    #[serde(rename = "message.removed")]
+    MessageRemoved { chat_id: ChatKey, job_id: TurnId },
+    /// The chat's waiting messages, in their new order.
+    #[serde(rename = "queue.reordered")]
+    QueueReordered { chat_id: ChatKey, job_ids: Vec<TurnId> },
     /// A job's status, reason for waiting, merge phase or chat changed.
     #[serde(rename = "turn.updated")]
     TurnUpdated(Job),
@@ -47,10 +71,21 @@ pub enum Event {
 }
 
 impl Event {
+    /// How the JSON of [`Event::SiteUpdated`] reads, so that a stream need not parse every event to find it.
+    pub const SITE_UPDATED: &str = r#"{"type":"site.updated"}"#;
+
+    /// Whether someone who may not read the site's chats gets this event.
+    pub fn is_for_viewers(&self) -> bool {
+        matches!(self, Self::SiteUpdated | Self::ChangesMerged { .. })
+    }
+
     /// The job whose words this event repeats; clearing that job's chat removes the event.
     pub fn transcript_of(&self) -> Option<TurnId> {
         match self {
-            Self::MessageAccepted { job_id, .. } | Self::TurnStep { job_id, .. } => Some(*job_id),
+            Self::MessageAccepted { job_id, .. }
+            | Self::MessageEdited { job_id, .. }
+            | Self::TurnStep { job_id, .. } => Some(*job_id),
+            Self::ChatRenamed { job_id, .. } => *job_id,
             _ => None,
         }
     }
@@ -68,6 +103,9 @@ pub enum LiveEvent {
     /// The merger has taken up a job that was waiting.
     #[serde(rename = "merge.started")]
     MergeStarted { chat_id: ChatKey, job_id: TurnId },
+    /// Everyone who has a chat of the site open. A stream starts with nobody.
+    #[serde(rename = "presence.updated")]
+    PresenceUpdated(PresenceList),
     /// The events after the client's cursor are no longer kept. It should read the site's state again;
     /// the stream goes on after `lastEventId`.
     #[serde(rename = "stream.reset")]

@@ -1,13 +1,13 @@
 //! The one definition of an operation, from which routes, OpenAPI and clients derive.
 
-use plait_domain::{Scope, SiteId};
+use plait_domain::{Rule, SiteId, WorkspaceId};
 use schemars::JsonSchema;
 use serde::{Serialize, de::DeserializeOwned};
 
 /// Implemented by an operation's input, whose doc comment is the operation's description.
 pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &'static str;
-    const SCOPE: Scope;
+    const RULE: Rule;
     /// The largest request body, in bytes.
     const BODY_LIMIT: usize;
     type Output: Serialize + DeserializeOwned + JsonSchema;
@@ -16,6 +16,11 @@ pub trait Operation: Serialize + DeserializeOwned + JsonSchema + Send + 'static 
 /// An operation on one site; the caller's access is checked before its handler runs.
 pub trait SiteOperation: Operation {
     fn site_id(&self) -> SiteId;
+}
+
+/// An operation on one workspace, by default the caller's first.
+pub trait WorkspaceOperation: Operation {
+    fn workspace_id(&self) -> Option<WorkspaceId>;
 }
 
 /// Room for the longest message with every character written as a JSON surrogate pair.
@@ -30,16 +35,22 @@ macro_rules! wire {
     )*};
 }
 
-/// Declares an operation. Unknown fields are refused, so that a misspelt `chatId` cannot reach `main`.
+wire! {
+    /// The answer of an operation that has nothing to tell.
+    pub struct Done {}
+}
+
+/// Declares an operation: its name, the permission and the scope that it needs, its input and its output.
+/// Unknown fields are refused, so that a misspelt `chatId` cannot reach `main`.
 macro_rules! operation {
     (
         $(#[$doc:meta])*
-        $name:literal, $scope:ident $(, body $limit:expr)?;
+        $name:literal, $permission:ident $(with $scope:ident)? $(, body $limit:expr)?;
         $input:ident { site_id $(, $(#[$meta:meta])* $field:ident: $type:ty)* $(,)? } -> $output:ty
     ) => {
         operation! {
             $(#[$doc])*
-            $name, $scope $(, body $limit)?;
+            $name, $permission $(with $scope)? $(, body $limit)?;
             $input { site_id: plait_domain::SiteId $(, $(#[$meta])* $field: $type)* } -> $output
         }
 
@@ -51,7 +62,28 @@ macro_rules! operation {
     };
     (
         $(#[$doc:meta])*
-        $name:literal, $scope:ident $(, body $limit:expr)?;
+        $name:literal, $permission:ident $(with $scope:ident)? $(, body $limit:expr)?;
+        $input:ident { workspace_id $(, $(#[$meta:meta])* $field:ident: $type:ty)* $(,)? } -> $output:ty
+    ) => {
+        operation! {
+            $(#[$doc])*
+            $name, $permission $(with $scope)? $(, body $limit)?;
+            $input {
+                /// By default, the caller's first workspace.
+                workspace_id: Option<plait_domain::WorkspaceId>
+                $(, $(#[$meta])* $field: $type)*
+            } -> $output
+        }
+
+        impl $crate::WorkspaceOperation for $input {
+            fn workspace_id(&self) -> Option<plait_domain::WorkspaceId> {
+                self.workspace_id
+            }
+        }
+    };
+    (
+        $(#[$doc:meta])*
+        $name:literal, $permission:ident $(with $scope:ident)? $(, body $limit:expr)?;
         $input:ident { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? } -> $output:ty
     ) => {
         $crate::operation::wire! {
@@ -62,7 +94,10 @@ macro_rules! operation {
 
         impl $crate::Operation for $input {
             const NAME: &'static str = $name;
-            const SCOPE: plait_domain::Scope = plait_domain::Scope::$scope;
+            const RULE: plait_domain::Rule = plait_domain::Rule {
+                permission: plait_domain::Permission::$permission,
+                scope: [$(Some(plait_domain::Scope::$scope),)? None][0],
+            };
             const BODY_LIMIT: usize = $crate::operation::SMALL_BODY $(+ $limit)?;
             type Output = $output;
         }

@@ -4,40 +4,75 @@ use plait_domain::{InvalidPath, limits};
 
 use crate::operation::wire;
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum Refusal {
-    #[error("Send a valid token in the header `Authorization: Bearer <token>`.")]
-    Unauthorized,
-    #[error("The token lacks a scope that this needs.")]
-    MissingScope,
-    #[error("Only the operator may do this.")]
-    OperatorOnly,
-    #[error("There is no such {0}.")]
-    NotFound(&'static str),
-    #[error("Operations take POST; the event stream and downloads take GET.")]
-    WrongMethod,
-    #[error("{0}")]
-    InvalidInput(String),
-    #[error("{what} is over the limit of {} MB.", .limit / (1024 * 1024))]
-    TooLarge { what: String, limit: usize },
-    #[error("The file is not UTF-8 text. Export the site to get its bytes.")]
-    NotText,
-    #[error("A site can have {} open chats. Close one first.", limits::OPEN_CHATS_PER_SITE)]
-    ChatLimit,
-    #[error("The chat is running. Wait for it to end, or stop it.")]
-    ChatRunning,
-    #[error("The message has left the queue.")]
-    NotQueued,
-    #[error("A site can have {} messages waiting.", limits::WAITING_PER_SITE)]
-    SiteQueueFull,
-    #[error("One person can have {} messages waiting on a site.", limits::WAITING_PER_MEMBER)]
-    MemberQueueFull,
-    #[error("The merge is stored and will run, but did not end within a minute.")]
-    MergePending,
-    #[error("A service that Plait needs did not answer. Try again.")]
-    Unavailable,
-    #[error("Plait met an unexpected error. The operator's log has the cause.")]
-    Internal,
+/// Declares each refusal on one line: its status, its code, and its wording as `thiserror` takes it.
+macro_rules! refusals {
+    ($($name:ident $(($($part:ty),*))? $({$($field:ident: $type:ty),*})? => $status:literal $code:literal ($($wording:tt)*),)*) => {
+        #[derive(Clone, Debug, PartialEq, thiserror::Error)]
+        pub enum Refusal {
+            $(#[error($($wording)*)] $name $(($($part),*))? $({$($field: $type),*})?,)*
+        }
+
+        impl From<&Refusal> for Problem {
+            fn from(refusal: &Refusal) -> Self {
+                let (status, code) = match refusal {
+                    $(Refusal::$name { .. } => ($status, $code),)*
+                };
+                Self { status, code: code.to_owned(), detail: refusal.to_string() }
+            }
+        }
+    };
+}
+
+refusals! {
+    Unauthorized => 401 "unauthorized" ("Sign in, or send a valid token in the header `Authorization: Bearer <token>`."),
+    MissingScope => 403 "forbidden" ("The token lacks a scope that this needs."),
+    OperatorOnly => 403 "forbidden" ("Only the operator may do this."),
+    SessionOnly => 403 "forbidden" ("A token cannot do this. Sign in with a browser."),
+    RoleTooLow => 403 "forbidden" ("Your role does not allow this."),
+    OwnersOnly => 403 "forbidden" ("Only an owner can make, change or remove an owner."),
+    NotOwnChat => 403 "forbidden" ("Only the person who started this chat may, or someone who can delete projects."),
+    NotOwnMessage => 403 "forbidden" ("Only its author can edit a message."),
+    NotContent => 403 "forbidden" ("A content editor can change text and pictures, but not code or settings."),
+    CrossOrigin => 403 "cross_origin" ("This request did not come from Plait's own pages. Open Plait at its public address."),
+    RateLimited { seconds: u64 } => 429 "rate_limited" ("That was too many requests. Try again in {seconds} s."),
+
+    WrongPassword => 403 "wrong_password" ("The email address or the password is wrong."),
+    SignUpClosed => 403 "sign_up_closed" ("New accounts need an invitation here."),
+    EmailTaken => 409 "email_taken" ("An account already has this email address. Sign in to that account first."),
+    DeadLink => 404 "link_expired" ("This link has been used, has expired, or was revoked."),
+    WrongAccount => 403 "wrong_account" ("This invitation is for an account with another email address."),
+    IdentityTaken => 409 "identity_taken" ("That account at the provider already signs in to another account here."),
+    SingleSignOnFailed => 400 "single_sign_on_failed" ("Signing in with the provider did not succeed. Try again."),
+    LastOwner => 409 "last_owner" ("A workspace needs an owner. Make someone else one first."),
+    TooMany { what: &'static str, limit: i64 } => 409 "too_many" ("The limit of {limit} {what} has been reached."),
+
+    NotFound(&'static str) => 404 "not_found" ("There is no such {0}."),
+    WrongMethod => 405 "wrong_method" ("Operations take POST; the event stream and downloads take GET."),
+    InvalidInput(String) => 400 "invalid_input" ("{0}"),
+    TooLarge { what: String, limit: usize } => 413 "too_large" ("{what} is over the limit of {}.", size(*limit as i64)),
+    NotText => 422 "not_text" ("The file is not UTF-8 text. Export the site to get its bytes."),
+
+    UpgradeRequired => 402 "upgrade_required" ("This plan allows one chat on a site. A larger plan allows several."),
+    SiteLimit { limit: i32 } => 402 "site_limit" ("The workspace already has the {limit} sites that its plan allows."),
+    StorageFull { limit: i64 } => 402 "storage_full" ("The workspace's sites would pass the {} that its plan allows.", size(*limit)),
+    SiteLocked => 402 "site_locked" ("This site is locked, because the workspace has more sites than its plan allows."),
+    ChatReadOnly => 402 "chat_read_only" ("This plan allows one chat on a site, so only `main` can be used."),
+    OutOfCredits => 402 "out_of_credits" ("The workspace does not have the credits for this."),
+    SpendingCap => 402 "spending_cap" ("This chat has spent its cap. Raise the cap to go on."),
+
+    ChatLimit { limit: i16 } => 409 "chat_limit" ("The site has the {limit} open chats that its plan allows. Close one first."),
+    SiteNotBuilt => 409 "site_not_built" ("The site has not been built yet. Send a message in its first chat."),
+    FirstBuildRunning => 409 "first_build_running" ("The site's first build is still running."),
+    ChatRunning => 409 "chat_running" ("The chat is running. Wait for it to end, or stop it."),
+    ChatEmpty => 409 "chat_empty" ("The chat has no messages."),
+    NotQueued => 409 "not_queued" ("The message has left the queue."),
+    CircularWait => 409 "circular_wait" ("That would leave messages waiting for each other."),
+    SiteQueueFull => 409 "site_queue_full" ("A site can have {} messages waiting.", limits::WAITING_PER_SITE),
+    MemberQueueFull => 409 "member_queue_full" ("One person can have {} messages waiting on a site.", limits::WAITING_PER_MEMBER),
+
+    MergePending => 504 "merge_pending" ("The merge is stored and will run, but did not end within a minute."),
+    Unavailable => 503 "unavailable" ("A service that Plait needs did not answer. Try again."),
+    Internal => 500 "internal" ("Plait met an unexpected error. The operator's log has the cause."),
 }
 
 wire! {
@@ -50,27 +85,8 @@ wire! {
     }
 }
 
-impl From<&Refusal> for Problem {
-    fn from(refusal: &Refusal) -> Self {
-        let (status, code) = match refusal {
-            Refusal::Unauthorized => (401, "unauthorized"),
-            Refusal::MissingScope | Refusal::OperatorOnly => (403, "forbidden"),
-            Refusal::NotFound(_) => (404, "not_found"),
-            Refusal::WrongMethod => (405, "wrong_method"),
-            Refusal::InvalidInput(_) => (400, "invalid_input"),
-            Refusal::TooLarge { .. } => (413, "too_large"),
-            Refusal::NotText => (422, "not_text"),
-            Refusal::ChatLimit => (409, "chat_limit"),
-            Refusal::ChatRunning => (409, "chat_running"),
-            Refusal::NotQueued => (409, "not_queued"),
-            Refusal::SiteQueueFull => (409, "site_queue_full"),
-            Refusal::MemberQueueFull => (409, "member_queue_full"),
-            Refusal::MergePending => (504, "merge_pending"),
-            Refusal::Unavailable => (503, "unavailable"),
-            Refusal::Internal => (500, "internal"),
-        };
-        Self { status, code: code.to_owned(), detail: refusal.to_string() }
-    }
+fn size(bytes: i64) -> String {
+    if bytes < 1 << 20 { format!("{} KB", bytes >> 10) } else { format!("{} MB", bytes >> 20) }
 }
 
 impl From<InvalidPath> for Refusal {

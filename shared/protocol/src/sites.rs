@@ -2,61 +2,78 @@
 
 use std::collections::BTreeMap;
 
-use plait_domain::{ObjectId, SiteId, SitePath, TurnId, WorkspaceId, limits};
+use plait_domain::{MemberId, ObjectId, Permission, SiteId, SitePath, TurnId, WorkspaceId, limits};
 
-use crate::operation::{operation, wire};
+use crate::{
+    Time,
+    operation::{operation, wire},
+};
 
 /// Clients that write only ASCII triple the size of other scripts' text.
 const FILES_BODY: usize = 3 * limits::INLINE_FILES_BYTES;
 
 operation! {
     /// Creates a site, with its chat `main`.
-    "create_site", SitesWrite, body FILES_BODY;
+    "create_site", CreateSites with SitesWrite, body FILES_BODY;
     CreateSite {
+        workspace_id,
         name: String,
-        /// By default, the caller's first workspace.
-        workspace_id: Option<WorkspaceId>,
-        /// The site's files, as path and text; 64 MB in all.
+        /// The site's files, as path and text; 64 MB in all. A site given none is built by its first message.
         files: Option<BTreeMap<SitePath, String>>,
     } -> SiteCreated
 }
 
 operation! {
     /// Creates a site that holds another's merged files, and none of its chats or history.
-    "duplicate_site", SitesWrite;
+    "duplicate_site", CreateSites with SitesWrite;
     DuplicateSite { site_id, name: String } -> SiteCreated
 }
 
 operation! {
-    /// Lists a workspace's sites, newest first.
-    "list_sites", SitesRead;
-    ListSites {
-        /// By default, the caller's first workspace.
-        workspace_id: Option<WorkspaceId>,
-    } -> SiteList
+    /// Lists the sites of a workspace that the caller can see, newest first.
+    "list_sites", Belong with SitesRead;
+    ListSites { workspace_id } -> SiteList
+}
+
+operation! {
+    /// Reads a site's settings, and what the caller may do on it.
+    "get_site", ViewSite with SitesRead;
+    GetSite { site_id } -> SiteDetails
+}
+
+operation! {
+    /// Changes a site's name or settings. What is left out stays as it is.
+    "update_site", ManageSite with WorkspaceManage;
+    UpdateSite {
+        site_id,
+        name: Option<String>,
+        /// Whether viewers and content editors can read its chats. Off at first.
+        viewers_read_chats: Option<bool>,
+    } -> SiteDetails
 }
 
 operation! {
     /// Lists every file of the merged site.
-    "list_files", SitesRead;
+    "list_files", ViewSite with SitesRead;
     ListFiles { site_id } -> FileList
 }
 
 operation! {
     /// Reads a text file of the merged site.
-    "read_file", SitesRead;
+    "read_file", ViewSite with SitesRead;
     ReadFile { site_id, path: SitePath } -> FileContent
 }
 
 operation! {
     /// Replaces or adds a file through the site's merge queue, and answers once it has landed.
-    "write_file", SitesWrite, body FILES_BODY;
+    /// A content editor can write only text and pictures.
+    "write_file", EditContent with SitesWrite, body FILES_BODY;
     WriteFile { site_id, path: SitePath, content: String } -> Landed
 }
 
 operation! {
     /// Lists the site as each landing left it, newest first.
-    "list_backups", SitesRead;
+    "list_backups", ViewSite with SitesRead;
     ListBackups {
         site_id,
         /// A `backupId`; only older backups are listed. A page holds 1,000.
@@ -77,6 +94,19 @@ wire! {
         pub site_id: SiteId,
         pub name: String,
         pub commit: ObjectId,
+        /// The site is beyond the number that the plan allows: it can be read, but not changed.
+        pub is_locked: bool,
+        pub created_at: Time,
+    }
+
+    pub struct SiteDetails {
+        #[serde(flatten)]
+        pub site: SiteSummary,
+        pub workspace_id: WorkspaceId,
+        pub viewers_read_chats: bool,
+        /// The caller's.
+        pub member_id: MemberId,
+        pub permissions: Vec<Permission>,
     }
 
     pub struct FileList {

@@ -4,13 +4,15 @@ use plait_domain::{Conflict, Defect, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{jobs::Job, operation::wire};
+use crate::{Time, jobs::Job, operation::wire};
 
 wire! {
     /// A person's message, its job, and the reply so far.
     pub struct Message {
         #[serde(flatten)]
         pub job: Job,
+        pub author_name: String,
+        pub sent_at: Time,
         pub text: String,
         pub blocks: Vec<Block>,
     }

@@ -44,6 +44,7 @@ pub async fn compact(platform: &Platform, site: Site, roots: Vec<ObjectId>) -> R
          INSERT INTO unnamed_blobs SELECT blob_key, now() + interval '1 day' FROM replaced WHERE blob_key IS NOT NULL",
         params![site.id, first, last],
     );
+    tx.site.stored_bytes -= sizes.iter().filter(|(number, _)| *number >= first).map(|(_, size)| size).sum::<i64>();
     if let Some(stored) = stored {
         packs::insert(&mut tx, last, stored);
     }

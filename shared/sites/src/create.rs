@@ -2,10 +2,13 @@
 
 use anyhow::{Result, bail, ensure};
 use bytes::Bytes;
+use plait_accounts::audit;
+use plait_credits::quota;
 use plait_db::{SiteTx, site_columns};
-use plait_domain::{SiteId, SitePath, WorkspaceId, limits};
+use plait_domain::{SiteId, SitePath, Teammate, Terms, limits};
 use plait_protocol::{Refusal, check_text};
 use plait_repo::{Commit, Draft, EMPTY_TREE, Edits, Mode, Node};
+use serde_json::json;
 
 use crate::{Platform, packs};
 
@@ -15,13 +18,14 @@ pub struct NewFile {
     pub content: Bytes,
 }
 
-/// The site exists once the returned transaction commits.
+/// The site exists once the returned transaction commits. With no `files` at all, it has yet to be built.
 pub async fn begin_site(
     platform: &Platform,
-    workspace: WorkspaceId,
+    creator: Teammate,
     name: &str,
-    files: Vec<NewFile>,
+    files: Option<Vec<NewFile>>,
 ) -> Result<SiteTx> {
+    let (workspace, is_built, files) = (creator.workspace, files.is_some(), files.unwrap_or_default());
     check_text("name", name, limits::NAME_CHARS)?;
     let too_many = || Refusal::InvalidInput(format!("A site can hold {} files.", limits::FILES_PER_SITE));
     ensure!(files.len() <= limits::FILES_PER_SITE, too_many());
@@ -44,12 +48,22 @@ pub async fn begin_site(
 
     let site = SiteId::generate();
     let mut pack = packs::stage(platform, site, &objects, commit).await?;
+    let mut tx = platform.db.begin().await?;
+    let terms = quota::admit_site(&mut tx, workspace, pack.size()).await?;
+    audit::record(&mut tx, &creator.caller, workspace, "site.created", json!({"siteId": site, "name": name}));
     let sql = concat!(
-        "INSERT INTO sites AS s (id, workspace_id, name, head_commit, head_tree) VALUES ($1, $2, $3, $4, $5) RETURNING ",
+        "INSERT INTO sites AS s (id, workspace_id, name, head_commit, head_tree, is_built, open_chats, running_chats,
+             workspace_bytes)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING ",
         site_columns!()
     );
-    let mut tx = platform.db.begin().await?;
-    let row = tx.query_one(sql, &[&site, &workspace, &name, &commit, &tree]).await?;
+    let Terms { open_chats, running_chats, workspace_bytes, .. } = &terms;
+    let row = tx
+        .query_one(
+            sql,
+            &[&site, &workspace, &name, &commit, &tree, &is_built, open_chats, running_chats, workspace_bytes],
+        )
+        .await?;
     let mut tx = platform.db.adopt(tx, &row);
     pack.attach(&mut tx);
     Ok(tx)

@@ -1,24 +1,67 @@
-//! Which sites a caller can reach. Another workspace's site looks like one that does not exist.
+//! A workspace's sites, and each one's settings.
 
 use anyhow::Result;
-use plait_db::Db;
-use plait_domain::{Actor, Caller, Membership, SiteId};
+use plait_accounts::audit;
+use plait_db::{Db, Row, params};
+use plait_domain::{Actor, Standing, Teammate, limits};
 use plait_protocol::{
-    Refusal,
-    sites::{ListSites, SiteList, SiteSummary},
+    Event, Refusal, check_text,
+    sites::{SiteDetails, SiteList, SiteSummary, UpdateSite},
 };
+use serde_json::json;
 
-pub async fn actor(db: &Db, caller: &Caller, site: SiteId) -> Result<Actor> {
-    let row = db.query_opt("SELECT workspace_id FROM sites WHERE id = $1", &[&site]).await?;
-    let membership = row.and_then(|row| caller.membership(Some(row.get(0))));
-    let Membership { workspace, member } = membership.ok_or(Refusal::NotFound("site"))?;
-    Ok(Actor { site, workspace, member })
+macro_rules! summaries {
+    ($condition:literal) => {
+        concat!("SELECT id, name, head_commit, is_locked, created_at, viewers_read_chats FROM sites WHERE ", $condition)
+    };
 }
 
-pub async fn list_sites(db: &Db, caller: &Caller, input: ListSites) -> Result<SiteList> {
-    let workspace = caller.membership(input.workspace_id).ok_or(Refusal::NotFound("workspace"))?.workspace;
-    let sql = "SELECT id, name, head_commit FROM sites WHERE workspace_id = $1 ORDER BY id DESC";
-    let rows = db.query(sql, &[&workspace]).await?;
-    let sites = rows.iter().map(|row| SiteSummary { site_id: row.get(0), name: row.get(1), commit: row.get(2) });
-    Ok(SiteList { sites: sites.collect() })
+fn summary(row: &Row) -> SiteSummary {
+    SiteSummary {
+        site_id: row.get(0),
+        name: row.get(1),
+        commit: row.get(2),
+        is_locked: row.get(3),
+        created_at: row.get(4),
+    }
+}
+
+pub async fn list_sites(db: &Db, Teammate { caller, workspace, standing }: Teammate) -> Result<SiteList> {
+    let sql = summaries!(
+        "workspace_id = $1 AND ($2 OR id IN (
+             SELECT site_id FROM site_roles JOIN members m ON m.id = member_id WHERE m.user_id = $3 AND m.workspace_id = $1
+         )) ORDER BY id DESC"
+    );
+    let rows = db.query(sql, &[&workspace, &standing.in_workspace.is_some(), &caller.user]).await?;
+    Ok(SiteList { sites: rows.iter().map(summary).collect() })
+}
+
+pub async fn get_site(db: &Db, actor: Actor) -> Result<SiteDetails> {
+    let row = db.query_opt(summaries!("id = $1"), &[&actor.site]).await?.ok_or(Refusal::NotFound("site"))?;
+    let viewers_read_chats = row.get(5);
+    Ok(SiteDetails {
+        site: summary(&row),
+        workspace_id: actor.workspace,
+        viewers_read_chats,
+        member_id: actor.member,
+        permissions: Standing { viewers_read_chats, ..actor.standing }.permissions(),
+    })
+}
+
+pub async fn update_site(
+    db: &Db,
+    actor: Actor,
+    UpdateSite { name, viewers_read_chats, .. }: UpdateSite,
+) -> Result<SiteDetails> {
+    name.iter().try_for_each(|name| check_text("name", name, limits::NAME_CHARS))?;
+    let mut tx = db.lock_site(actor.site).await?;
+    let detail = json!({"siteId": actor.site, "name": name, "viewersReadChats": viewers_read_chats});
+    audit::record(&mut tx, &actor.caller, actor.workspace, "site.updated", detail);
+    tx.write(
+        "UPDATE sites SET name = coalesce($2, name), viewers_read_chats = coalesce($3, viewers_read_chats) WHERE id = $1",
+        params![actor.site, name, viewers_read_chats],
+    );
+    tx.emit(Event::SiteUpdated);
+    tx.commit().await?;
+    get_site(db, actor).await
 }

@@ -3,6 +3,7 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use anyhow::Result;
+use plait_accounts::access;
 use plait_db::Db;
 use plait_domain::SiteId;
 use plait_live::{Hub, Logged, Notice, TextPiece};
@@ -134,9 +135,10 @@ pub async fn announce_last_events(db: Db, hub: Hub) {
         if sites.is_empty() {
             continue;
         }
-        for row in db.query("SELECT id, last_event FROM sites WHERE id = ANY($1)", &[&sites]).await.unwrap_or_default()
-        {
-            hub.announce(row.get(0), Notice::LastEvent(row.get(1)));
-        }
+        let logs = db.query("SELECT id, last_event FROM sites WHERE id = ANY($1)", &[&sites]).await.unwrap_or_default();
+        // Read second and told first, so that with Redis away no reader gets an event from after it lost its access.
+        let Ok(versions) = access::versions(&db, &hub.watched_users()).await else { continue };
+        versions.into_iter().for_each(|(user, version)| hub.note_access(user, version));
+        logs.iter().for_each(|row| hub.announce(row.get(0), Notice::LastEvent(row.get(1))));
     }
 }

@@ -1,4 +1,4 @@
-//! Sites: who may reach one, its merged files, its stored packs and its event log.
+//! Sites: their settings, merged files, stored packs and event logs.
 
 pub mod archive;
 pub mod compaction;
@@ -9,7 +9,7 @@ mod files;
 pub mod packs;
 
 pub use create::{NewFile, begin_site, files_of};
-pub use directory::{actor, list_sites};
+pub use directory::{get_site, list_sites, update_site};
 pub use feed::{Feed, News, announce_last_events};
 pub use files::{list_files, read_file};
 use plait_broker::Broker;

@@ -67,19 +67,34 @@ pub(crate) async fn upload(platform: &Platform, site: SiteId, pack: IndexedPack)
 }
 
 pub(crate) fn insert(tx: &mut SiteTx, number: i64, stored: Stored) {
-    let (size, bytes, key) = match stored {
-        Stored::Inline(bytes) => (bytes.len(), Some(bytes), None),
-        Stored::Blob { key, size } => {
+    let size = stored.size();
+    tx.site.stored_bytes += size;
+    let (bytes, key) = match stored {
+        Stored::Inline(bytes) => (Some(bytes), None),
+        Stored::Blob { key, .. } => {
             tx.write("DELETE FROM unnamed_blobs WHERE blob_key = $1", params![key.0.clone()]);
-            (size, None, Some(key.0))
+            (None, Some(key.0))
         }
     };
     let site = tx.site.id;
     let sql = "INSERT INTO packs (site_id, number, size, bytes, blob_key) VALUES ($1, $2, $3, $4, $5)";
-    tx.write(sql, params![site, number, size as i64, bytes, key]);
+    tx.write(sql, params![site, number, size, bytes, key]);
+}
+
+impl Stored {
+    fn size(&self) -> i64 {
+        match self {
+            Self::Inline(bytes) => bytes.len() as i64,
+            Self::Blob { size, .. } => *size as i64,
+        }
+    }
 }
 
 impl Staged {
+    pub fn size(&self) -> i64 {
+        self.pack.as_ref().map_or(0, |(_, stored)| stored.size())
+    }
+
     pub fn attach(&mut self, tx: &mut SiteTx) {
         if let Some((_, stored)) = &self.pack {
             tx.site.packs.last += 1;

@@ -6,10 +6,11 @@ use std::{
 };
 
 use plait_client::Received;
-use plait_domain::{JobStatus, MergeState, ObjectId, Usage, limits};
+use plait_domain::{Credits, JobStatus, MergeState, ObjectId, TurnId, Usage, WaitReason, limits};
 use plait_protocol::{
     Block, Event, Message,
-    chats::ListChats,
+    chats::{ChatList, ListChats},
+    jobs::Job,
     sites::{ListBackups, ListFiles},
 };
 use plait_scripted_model::TOKENS;
@@ -24,7 +25,8 @@ impl Site {
             sent.job = self.ended(&sent.job).await;
         }
         let events = self.history().await;
-        let chats = self.client.call(ListChats { site_id: self.id }).await.unwrap().chats;
+        let ChatList { chats, running_chat_limit, .. } =
+            self.client.call(ListChats { site_id: self.id }).await.unwrap();
         let mut transcripts = 0;
         for chat in chats {
             let messages = self.messages(&chat.chat_key).await;
@@ -34,7 +36,8 @@ impl Site {
             transcripts += messages.len();
         }
         assert_eq!(transcripts, acknowledged.len());
-        check_limits(&events);
+        check_limits(&events, running_chat_limit as usize);
+        check_charges(cluster, &acknowledged).await;
         self.check_head(&events).await;
         assert_eq!(readable(&self.exported().await), readable(&self.expected.lock()), "the site's files are wrong");
 
@@ -43,6 +46,20 @@ impl Site {
         let sql = connect(&cluster.database_url()).await;
         assert_eq!(sql.query_one(unsettled, &[&self.id]).await.unwrap().get::<_, i64>(0), 0);
         eventually("no slot is held", async || cluster.slots(self.id).await.is_empty().then_some(())).await;
+    }
+
+    /// For messages that raced each other: takes the order in which they were accepted from the site's events.
+    pub async fn adopt_history(&self) {
+        let mut texts = HashMap::new();
+        for event in self.history().await {
+            match event {
+                Event::MessageAccepted { job_id, text, .. } => drop(texts.insert(job_id, text)),
+                Event::TurnUpdated(job) if let Some(text) = texts.remove(&job.job_id) => {
+                    self.acknowledged.lock().push(Acknowledged { job, text, responses: None });
+                }
+                _ => {}
+            }
+        }
     }
 
     /// Every event so far; their ids must count up from 1.
@@ -125,18 +142,49 @@ fn check_turn(Acknowledged { job, text, responses }: &Acknowledged, message: &Me
     }
 }
 
-/// At no point of the log does a chat run two turns, or the site more than its limit.
-fn check_limits(events: &[Event]) {
-    let mut running = HashMap::new();
+/// The ledger has each job's cost exactly once.
+async fn check_charges(cluster: &Cluster, acknowledged: &[Acknowledged]) {
+    let sql = "SELECT turn_id, sum(cost)::bigint FROM ledger WHERE kind = 'response' GROUP BY turn_id";
+    let rows = connect(&cluster.database_url()).await.query(sql, &[]).await.unwrap();
+    let charged: HashMap<TurnId, Credits> = rows.iter().map(|row| (row.get(0), row.get(1))).collect();
+    for Acknowledged { job, .. } in acknowledged {
+        assert_eq!(
+            charged.get(&job.job_id).copied().unwrap_or_default(),
+            job.usage.credits,
+            "a charge was lost or doubled"
+        );
+    }
+}
+
+/// At no point of the log does a chat run two turns or one out of its turn, or the site pass a limit.
+fn check_limits(events: &[Event], limit: usize) {
+    let (mut running, mut waiting) = (HashMap::new(), Vec::<&Job>::new());
     for event in events {
         match event {
             Event::TurnUpdated(job) if job.status != JobStatus::Queued => {
                 assert_eq!(*running.entry(&job.chat_id).or_insert(job.job_id), job.job_id, "a chat ran two turns");
-                assert!(running.len() <= limits::RUNNING_CHATS_PER_SITE, "too many chats ran at once");
+                assert!(running.len() <= limit, "too many chats ran at once");
             }
             Event::TurnEnded(job) => running.retain(|_, running| *running != job.job_id),
             _ => {}
         }
+        let (Event::TurnUpdated(job) | Event::TurnEnded(job)) = event else { continue };
+        let place = waiting.iter().position(|other| other.job_id == job.job_id);
+        match (place, job.wait_reason.is_some_and(|reason| reason != WaitReason::Starting)) {
+            (Some(place), true) if waiting[place].chat_id == job.chat_id => {}
+            (place, true) => {
+                place.map(|place| waiting.remove(place));
+                waiting.push(job);
+            }
+            (Some(place), false) => {
+                let is_passing = waiting[..place].iter().any(|other| other.chat_id == job.chat_id);
+                assert!(!is_passing || job.status.has_ended(), "a message passed an earlier one of its chat");
+                waiting.remove(place);
+            }
+            (None, false) => {}
+        }
+        let own = waiting.iter().filter(|other| other.member_id == job.member_id).count();
+        assert!(waiting.len() <= limits::WAITING_PER_SITE && own <= limits::WAITING_PER_MEMBER, "a queue was overfull");
     }
 }
 

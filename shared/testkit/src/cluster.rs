@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use plait_client::Client;
-use plait_domain::SiteId;
-use plait_scripted_model::Protocol;
+use plait_domain::{SiteId, WorkspaceId};
+use plait_scripted_model::{Protocol, TOKENS};
 use plait_stack::Identity;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 use tokio_postgres::NoTls;
 
@@ -19,6 +20,7 @@ pub struct Setup {
     roles: &'static [&'static str],
     first_process: &'static str,
     settings: Vec<(String, String)>,
+    models: Option<Value>,
 }
 
 pub struct Cluster {
@@ -47,6 +49,7 @@ impl Setup {
             roles: &["worker", "merger"],
             first_process: "api",
             settings: Vec::new(),
+            models: None,
         }
     }
 
@@ -73,8 +76,20 @@ impl Setup {
         self
     }
 
+    /// The entries of the operator's catalogue.
+    pub fn models(self, models: Value) -> Self {
+        Self { models: Some(models), ..self }
+    }
+
+    /// Makes each scripted response cost `credits`.
+    pub fn charging(self, credits: f64) -> Self {
+        let price =
+            json!({"input": 0, "cacheRead": 0, "cacheWrite": 0, "output": credits * 1e6 / TOKENS.output as f64});
+        self.models(json!([{"id": "anthropic/scripted", "price": price}]))
+    }
+
     pub async fn start(self) -> Cluster {
-        let Self { binary, protocol, servers, roles, first_process, settings: chosen } = self;
+        let Self { binary, protocol, servers, roles, first_process, settings: mut chosen, models } = self;
         let servers = servers.unwrap_or_else(|| SHARED.clone());
         let name = format!("test_{:x}", SiteId::generate().as_u128());
         connect(&servers.database_url("postgres"))
@@ -84,6 +99,11 @@ impl Setup {
             .unwrap();
 
         let (model, folder) = (Model::start().await, open_folder());
+        if let Some(models) = models {
+            let path = folder.path().join("models.json");
+            std::fs::write(&path, json!({"models": models}).to_string()).unwrap();
+            chosen.push(("PLAIT_MODELS".to_owned(), path.display().to_string()));
+        }
         let (model_name, model_url) = match protocol {
             Protocol::Anthropic => ("anthropic/scripted", model.url.clone()),
             Protocol::OpenAi => ("openai/scripted", format!("{}/v1", model.url)),
@@ -154,9 +174,28 @@ impl Cluster {
 
     /// The turns that hold a slot on `site`, as Redis has it.
     pub async fn slots(&self, site: SiteId) -> Vec<String> {
-        let mut redis =
-            redis::Client::open(self.servers.redis_url()).unwrap().get_multiplexed_async_connection().await.unwrap();
-        redis::Cmd::smembers(format!("{}:slots:{site}", self.name)).query_async(&mut redis).await.unwrap()
+        redis::Cmd::smembers(format!("{}:slots:{site}", self.name)).query_async(&mut self.redis().await).await.unwrap()
+    }
+
+    /// The turns that hold credits in `workspace`, as Redis has it.
+    pub async fn holds(&self, workspace: WorkspaceId) -> Vec<String> {
+        redis::Cmd::hkeys(format!("{}:holds:{workspace}", self.name))
+            .query_async(&mut self.redis().await)
+            .await
+            .unwrap()
+    }
+
+    /// Removes this installation's keys in one step, and leaves those of other tests.
+    pub async fn wipe_redis(&self) {
+        let mut wipe = redis::cmd("EVAL");
+        wipe.arg("for _, key in ipairs(redis.call('KEYS', ARGV[1])) do redis.call('DEL', key) end").arg(0);
+        wipe.arg(format!("{}:*", self.name)).exec_async(&mut self.redis().await).await.unwrap();
+    }
+
+    async fn redis(&self) -> redis::aio::MultiplexedConnection {
+        let patient = redis::AsyncConnectionConfig::new().set_connection_timeout(None).set_response_timeout(None);
+        let client = redis::Client::open(self.servers.redis_url()).unwrap();
+        client.get_multiplexed_async_connection_with_config(&patient).await.unwrap()
     }
 }
 

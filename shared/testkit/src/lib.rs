@@ -4,15 +4,18 @@
 #![allow(clippy::unwrap_used)]
 
 mod audit;
+mod browser;
 mod cluster;
 mod cutter;
 mod model;
 mod process;
 mod servers;
 mod site;
+mod team;
 
 use std::time::{Duration, Instant};
 
+pub use browser::{Browser, Stream, http};
 pub use cluster::{Cluster, Setup};
 pub use cutter::Cutter;
 pub use model::{Model, Script};
@@ -20,6 +23,7 @@ pub use plait_client::Received;
 pub use process::Process;
 pub use servers::{OwnServers, open_folder};
 pub use site::{Prepared, Site};
+pub use team::{Call, PASSWORD, Person, Team};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);

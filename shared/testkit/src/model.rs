@@ -1,6 +1,9 @@
 //! The scripted model, over HTTP, with a script for each message that a test sends.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
 
 use parking_lot::Mutex;
 use plait_scripted_model::{Conversation, Reply, demo};
@@ -61,6 +64,9 @@ struct State {
     attempts: HashMap<(usize, usize), usize>,
     /// Those that the provider would have accepted.
     requests: Vec<Conversation>,
+    /// Those that offer no tools, such as for a title, and their replies to come.
+    side_requests: Vec<Conversation>,
+    side_replies: VecDeque<Reply>,
 }
 
 impl Model {
@@ -83,6 +89,15 @@ impl Model {
         self.state.lock().requests.clone()
     }
 
+    /// By default, a request that offers no tools is told that there is nothing to name.
+    pub fn answer_next_side_request(&self, reply: Reply) {
+        self.state.lock().side_replies.push_back(reply);
+    }
+
+    pub fn side_requests(&self) -> Vec<Conversation> {
+        self.state.lock().side_requests.clone()
+    }
+
     pub fn last_request(&self) -> Conversation {
         self.state.lock().requests.last().unwrap().clone()
     }
@@ -90,6 +105,10 @@ impl Model {
 
 impl State {
     fn reply(&mut self, request: &Conversation) -> Reply {
+        if !request.offers_tools() {
+            self.side_requests.push(request.clone());
+            return self.side_replies.pop_front().unwrap_or(Reply::say("NONE"));
+        }
         self.requests.push(request.clone());
         let number = |text: &str| {
             text.split("The other chat was asked")

@@ -55,6 +55,11 @@ impl Process {
         eventually(&format!("`plait {}` exits", self.name), async || self.child.try_wait().unwrap()).await
     }
 
+    pub fn resident_kilobytes(&self) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
+        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    }
+
     /// `kill -9`.
     pub fn kill(&mut self) {
         self.child.kill().unwrap();

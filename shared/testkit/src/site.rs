@@ -7,7 +7,7 @@ use plait_client::{Client, Refused};
 use plait_domain::{ChatKey, JobStatus, SiteId, TurnId};
 use plait_protocol::{
     Block, Message,
-    chats::{Chat, CreateChat, ListChats, ListMessages},
+    chats::{Chat, CreateChat, ListChats, ListMessages, RenameChat},
     jobs::{CancelJob, GetJob, Job, SendMessage},
     sites::{CreateSite, ReadFile, WriteFile},
 };
@@ -65,6 +65,15 @@ impl Site {
         chats.try_into().unwrap()
     }
 
+    /// As [`Site::chats`], but with titles, so that the model is asked for none.
+    pub async fn titled_chats<const N: usize>(&self) -> [ChatKey; N] {
+        let chats = self.chats().await;
+        for chat_id in chats.clone() {
+            self.client.call(RenameChat { site_id: self.id, title: chat_id.to_string(), chat_id }).await.unwrap();
+        }
+        chats
+    }
+
     pub async fn chat(&self, key: &ChatKey) -> Chat {
         let chats = self.client.call(ListChats { site_id: self.id }).await.unwrap().chats;
         chats.into_iter().find(|chat| chat.chat_key == *key).unwrap()
@@ -77,6 +86,7 @@ impl Site {
             text: text.to_owned(),
             mode: None,
             idempotency_key: None,
+            after_job_id: None,
         }
     }
 

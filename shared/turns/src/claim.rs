@@ -31,16 +31,30 @@ pub enum Renewal {
     Lost,
 }
 
-/// The site of the turn that has waited longest, in the workspace that runs fewest.
+/// The site of the turn that has waited longest, in the workspace that runs fewest. Of several such workspaces, the
+/// one that was last answered longest ago goes first. The search steps from one workspace to the next in the index,
+/// so it costs the same however many turns each has waiting.
 macro_rules! fairest_site {
     ($when_locked:literal) => {
         concat!(
-            "SELECT ",
+            "WITH RECURSIVE waiting AS (
+                 (SELECT workspace_id FROM turns WHERE state = 'ready' ORDER BY workspace_id LIMIT 1)
+                 UNION ALL
+                 SELECT next.* FROM waiting w, LATERAL (
+                     SELECT workspace_id FROM turns WHERE state = 'ready' AND workspace_id > w.workspace_id
+                     ORDER BY workspace_id LIMIT 1
+                 ) next
+             )
+             SELECT ",
             site_columns!(),
-            " FROM turns t JOIN sites s ON s.id = t.site_id WHERE t.state = 'ready'
-              ORDER BY (SELECT count(*) FROM turns r WHERE r.workspace_id = t.workspace_id AND r.state = 'running'),
-                  t.admitted_at
-              LIMIT 1 FOR NO KEY UPDATE OF s ",
+            " FROM turns t JOIN sites s ON s.id = t.site_id
+              WHERE t.state = 'ready' AND t.workspace_id = (
+                  SELECT workspace_id FROM waiting w
+                  ORDER BY (SELECT count(*) FROM turns WHERE workspace_id = w.workspace_id AND state = 'running'),
+                      (SELECT max(created_at) FROM ledger WHERE workspace_id = w.workspace_id) NULLS FIRST
+                  LIMIT 1
+              )
+              ORDER BY t.admitted_at LIMIT 1 FOR NO KEY UPDATE OF s ",
             $when_locked
         )
     };

@@ -1,58 +1,86 @@
-//! What a person does with a message: send it, wait for it, stop it, move it.
+//! What a person does with a message: send it, wait for it, stop it.
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
-use plait_db::{Db, params};
-use plait_domain::{Actor, ChatKey, MergeReport, Outcome, SiteId, TurnId, TurnState, limits};
+use anyhow::{Context, Result, ensure};
+use plait_credits::quota;
+use plait_db::{Db, Query, SiteTx, params};
+use plait_domain::{Actor, ChatKey, MergeReport, Outcome, SiteId, TurnId, limits};
 use plait_live::Hub;
 use plait_protocol::{
     Event, Refusal, check_text,
-    jobs::{CancelJob, GetJob, Job, MessageMoved, MoveQueuedMessage, SendMessage},
+    jobs::{CancelJob, GetJob, Job, SendMessage},
 };
 use plait_sites::Feed;
 use plait_telemetry::spans;
 use tokio::time::timeout;
 
 use crate::{
-    Queues, chats,
-    turn::{ONE_TURN, Turn, turn_columns},
+    Queues,
+    chats::{self, Chat, Rules, chat_columns},
+    turn::{ONE_TURN, Turn, Wait, turn_columns},
 };
 
 pub async fn send_message(db: &Db, actor: Actor, input: SendMessage) -> Result<Job> {
-    let SendMessage { chat_id, text, mode, idempotency_key, .. } = input;
+    let SendMessage { chat_id, text, mode, idempotency_key, after_job_id, .. } = input;
     check_text("text", &text, limits::MESSAGE_CHARS)?;
     idempotency_key.iter().try_for_each(|key| check_text("idempotencyKey", key, limits::IDEMPOTENCY_KEY_CHARS))?;
 
-    let (mut tx, mut queues, chat) = chats::lock(db, actor.site, &chat_id).await?;
-    if let Some(key) = &idempotency_key {
-        let sql = concat!(
+    let chat_and_author: Query = (
+        concat!(
             "SELECT ",
-            turn_columns!(),
-            " FROM turns t JOIN chats c ON c.id = t.chat_id WHERE t.site_id = $1 AND t.idempotency_key = $2"
-        );
-        if let Some(first) = tx.query_opt(sql, &[&actor.site, key]).await? {
-            return Ok(Turn::from_row(&first).job());
-        }
+            chat_columns!(),
+            ", u.name FROM chats c, users u WHERE site_id = $1 AND key = $2 AND u.id = $3"
+        ),
+        &[&actor.site, &chat_id, &actor.caller.user],
+    );
+    let (mut tx, mut queues, rows) = Queues::lock_reading(db, actor.site, chat_and_author).await?;
+    if let Some(first) = sent_before(&mut tx, idempotency_key.as_deref()).await? {
+        return Ok(first);
     }
-    chats::open_for_message(&mut tx, &chat).await?;
+    let row = rows.first().ok_or(Refusal::NotFound("chat"))?;
+    let chat = Chat::from_row(row);
+    chats::open_for_message(&mut tx, &chat)?;
+    Rules { actor: &actor, site: &tx.site, queues: &queues }.send(&chat)?;
+    quota::allow_growth(&mut tx, 0).await?;
+
     let mode = mode.unwrap_or(chat.mode);
     if mode != chat.mode {
         tx.write("UPDATE chats SET mode = $2 WHERE id = $1", params![chat.id, mode]);
     }
-    let turn = Turn::waiting(chat.id, chat_id.clone(), actor.member, mode, spans::trace_parent());
-    let id = turn.id;
-    // A message that starts at once never waits, so full queues do not hold it back.
-    if queues.is_running(chat.id) || queues.holders().count() >= limits::RUNNING_CHATS_PER_SITE || queues.is_stalled() {
-        ensure!(queues.waiting().count() < limits::WAITING_PER_SITE, Refusal::SiteQueueFull);
-        let own = queues.waiting().filter(|turn| turn.member == actor.member).count();
-        ensure!(own < limits::WAITING_PER_MEMBER, Refusal::MemberQueueFull);
+    let mut turn = Turn::waiting(chat.id, chat.key, actor.member, mode, spans::trace_parent());
+    if let Some(earlier) = after_job_id {
+        turn.wait = wait_for(&mut tx, &mut queues, earlier).await?;
     }
-    tx.emit(Event::MessageAccepted { chat_id, job_id: id, text: text.clone() });
-    queues.push(turn, text, idempotency_key);
-    let job = job_among(queues.store(&mut tx).await, id)?;
-    tx.commit().await?;
-    Ok(job)
+    let (job_id, room) = (turn.id, queues.check_room(actor.member));
+    tx.emit(Event::MessageAccepted { chat_id, job_id, author_name: row.get("name"), text: text.clone() });
+    queues.push(&mut tx.site, turn, text, idempotency_key)?;
+    let turn = turn_among(queues.store(&mut tx).await, job_id)?;
+    // A message that starts at once never waits, so full queues do not hold it back.
+    if turn.is_waiting() {
+        room?;
+    }
+    tx.commit().await.map(|_| turn.job())
+}
+
+async fn sent_before(tx: &mut SiteTx, idempotency_key: Option<&str>) -> Result<Option<Job>> {
+    let (site, Some(key)) = (tx.site.id, idempotency_key) else { return Ok(None) };
+    let sql = concat!(
+        "SELECT ",
+        turn_columns!(),
+        " FROM turns t JOIN chats c ON c.id = t.chat_id WHERE t.site_id = $1 AND t.idempotency_key = $2"
+    );
+    Ok(tx.query_opt(sql, &[&site, &key]).await?.map(|row| Turn::from_row(&row).job()))
+}
+
+/// A job that has already ended has the same effect as one that ends later.
+async fn wait_for(tx: &mut SiteTx, queues: &mut Queues, earlier: TurnId) -> Result<Wait> {
+    if queues.get(earlier).is_some() {
+        return Ok(Wait { after: Some(earlier), ..Wait::default() });
+    }
+    let site = tx.site.id;
+    let ended = tx.query_opt(ONE_TURN, &[&site, &earlier]).await?.ok_or(Refusal::NotFound("job"))?;
+    Ok(Wait { is_paused: !Turn::from_row(&ended).has_succeeded(), ..Wait::default() })
 }
 
 pub async fn get_job(db: &Db, hub: &Hub, actor: Actor, input: GetJob) -> Result<Job> {
@@ -94,24 +122,7 @@ pub async fn cancel_job(db: &Db, actor: Actor, input: CancelJob) -> Result<Job> 
         turn.stop_requested = true;
         tx.after_commit(move |live| live.announce_stop(input.job_id));
     }
-    let job = job_among(queues.store(&mut tx).await, input.job_id)?;
-    tx.commit().await?;
-    Ok(job)
-}
-
-pub async fn move_queued_message(db: &Db, actor: Actor, input: MoveQueuedMessage) -> Result<MessageMoved> {
-    let (mut tx, mut queues, to) = chats::lock_open(db, actor.site, &input.to_chat_id).await?;
-    let Some(turn) = queues.get(input.job_id).filter(|turn| turn.state == TurnState::Waiting) else {
-        let exists = tx.query_opt(ONE_TURN, &[&actor.site, &input.job_id]).await?.is_some();
-        bail!(if exists { Refusal::NotQueued } else { Refusal::NotFound("job") });
-    };
-    let from_chat_id = std::mem::replace(&mut turn.chat_key, input.to_chat_id.clone());
-    turn.chat = to.id;
-    queues.move_to_end(input.job_id);
-    tx.write("UPDATE turns SET chat_id = $2, position = DEFAULT WHERE id = $1", params![input.job_id, to.id]);
-    queues.store(&mut tx).await;
-    tx.commit().await?;
-    Ok(MessageMoved { chat_id: input.to_chat_id, from_chat_id })
+    commit_for(tx, queues, input.job_id).await
 }
 
 /// The turns that a worker holds now, each with its claim's epoch.
@@ -132,6 +143,12 @@ pub async fn read_job(db: &Db, site: SiteId, job: TurnId, chat: Option<&ChatKey>
     Ok((Turn::from_row(&row).job(), row.get("last_event")))
 }
 
-fn job_among(jobs: Vec<Job>, id: TurnId) -> Result<Job> {
-    jobs.into_iter().find(|job| job.job_id == id).context("a stored turn has no job")
+/// Stores the queues, commits, and answers with one job as it then stands.
+pub(crate) async fn commit_for(mut tx: SiteTx, queues: Queues, job: TurnId) -> Result<Job> {
+    let turn = turn_among(queues.store(&mut tx).await, job)?;
+    tx.commit().await.map(|_| turn.job())
+}
+
+fn turn_among(turns: Vec<Turn>, id: TurnId) -> Result<Turn> {
+    turns.into_iter().find(|turn| turn.id == id).context("a turn left its queues")
 }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use plait_agent::{Exchange, Step};
+use plait_credits::ledger::{self, Spending};
 use plait_db::{Db, Json, SiteTx, params};
-use plait_domain::{ChatId, FileChange, MergePhase, MergeReport, SiteCopy};
+use plait_domain::{ChatId, Credits, FileChange, MergePhase, MergeReport, SiteCopy};
 use plait_protocol::Event;
 
 use crate::{Claim, Queues, Turn, lost_versions};
@@ -48,22 +49,23 @@ pub struct Entry<'a> {
     pub changes: &'a [FileChange],
 }
 
-/// The caller stores `turn`, which takes the steps' usage.
+/// Charges for the responses among the steps. The caller stores `turn`, which takes their usage.
 pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, changes }: Entry) -> Result<()> {
     if steps.is_empty() {
         return Ok(());
     }
     let bodies = steps.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
     let told = matches!(steps[0], Step::Briefing(_)).then_some(copy.base);
+    let cost: Credits = steps.iter().map(|step| step.usage().credits).sum();
     tx.write(
         "WITH journalled AS (
              INSERT INTO steps (turn_id, number, body)
              SELECT $1, $2::integer + place - 1, body::json FROM unnest($3::text[]) WITH ORDINALITY AS s (body, place)
          )
          UPDATE chats SET copy_base = $5, copy_tree = $6, changes = $8, unmerged = NULL,
-             told_commit = coalesce($7, told_commit)
+             told_commit = coalesce($7, told_commit), spent = spent + $9
          WHERE id = $4",
-        params![turn.id, turn.step_count, bodies, turn.chat, copy.base, copy.tree, told, Json(changes.to_vec())],
+        params![turn.id, turn.step_count, bodies, turn.chat, copy.base, copy.tree, told, Json(changes.to_vec()), cost],
     );
     for step in steps {
         let blocks = step.blocks();
@@ -76,9 +78,19 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
             turn.dropped_work = conflicts.iter().any(|conflict| conflict.drops_work());
             turn.merge = Some(MergeReport::unmerged(conflicts.clone(), defects.clone()).after(turn.merge.as_ref()));
         }
+        if let Step::Response(response) = step {
+            // The ledger is for good, so it takes no excerpt of a message that may yet be cleared.
+            let chat_title = turn.chat_title.as_deref().filter(|_| !turn.needs_title);
+            let (model, usage) = (&response.model, response.usage);
+            ledger::charge_response(
+                tx,
+                Spending { member: turn.member, chat: turn.chat, chat_title, turn: turn.id, model, usage },
+            );
+        }
         turn.usage += step.usage();
         turn.step_count += 1;
     }
     (turn.copy, turn.changes, turn.lost_claims) = (Some(copy), changes.to_vec(), 0);
+    turn.allowance = turn.allowance.map(|left| left - cost);
     Ok(())
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 use plait_broker::{Queue, Work};
 use plait_db::Db;
-use plait_domain::TurnState;
+use plait_domain::{SiteId, TurnState, WorkspaceId};
+use plait_protocol::Event;
 use plait_sites::Platform;
 use plait_telemetry::metrics;
 
-pub use crate::slots::reconcile_slots;
+pub use crate::slots::{reconcile_slots, resync_site};
 use crate::{LEASE, Queues, turn::RESEND_SECONDS};
 
 /// Frees the turns whose workers have stopped renewing them.
@@ -50,13 +51,33 @@ pub async fn resend_unclaimed(platform: &Platform) -> Result<()> {
     Ok(())
 }
 
-/// Starts the messages that found Redis away.
+/// Tries again for the messages that found Redis away, or that wait for credits and may have missed their wake-up.
 pub async fn admit_stalled(db: &Db) -> Result<()> {
-    let sql = "SELECT DISTINCT site_id FROM turns WHERE state <> 'ended' AND state = 'waiting' AND retry_at < now()";
-    for row in db.query(sql, &[]).await? {
-        let (mut tx, queues) = Queues::lock(db, row.get(0)).await?;
-        queues.store(&mut tx).await;
-        tx.commit().await?;
+    let sql = "WITH due AS (
+                   UPDATE turns SET retry_at = now() + make_interval(secs => $1)
+                   WHERE id IN (SELECT id FROM turns WHERE state <> 'ended' AND state = 'waiting' AND retry_at < now()
+                                FOR NO KEY UPDATE SKIP LOCKED)
+                   RETURNING site_id, created_at
+               )
+               SELECT site_id FROM due GROUP BY site_id ORDER BY min(created_at)";
+    for row in db.query(sql, &[&RESEND_SECONDS]).await? {
+        resync_site(db, row.get(0)).await?;
+    }
+    Ok(())
+}
+
+/// Has the queues of each site whose plan changed act on that: those of one workspace, or of all.
+pub async fn apply_new_terms(db: &Db, workspace: Option<WorkspaceId>) -> Result<()> {
+    let sql = "SELECT id FROM sites WHERE has_new_terms AND workspace_id = coalesce($1, workspace_id)";
+    for row in db.query(sql, &[&workspace]).await? {
+        let site: SiteId = row.get(0);
+        let take = "UPDATE sites SET has_new_terms = false WHERE id = $1 AND has_new_terms RETURNING id";
+        let (mut tx, queues, taken) = Queues::lock_reading(db, site, (take, &[&site])).await?;
+        if !taken.is_empty() {
+            tx.emit(Event::SiteUpdated);
+            queues.store(&mut tx).await;
+            tx.commit().await?;
+        }
     }
     Ok(())
 }

@@ -44,6 +44,7 @@ pub async fn demo(Demo { data }: Demo) -> Result<ExitCode> {
                 text: text.to_owned(),
                 mode: None,
                 idempotency_key: None,
+                after_job_id: None,
             })
             .await?;
     }

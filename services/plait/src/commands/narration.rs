@@ -1,6 +1,6 @@
 //! Puts a job's progress into words for a terminal.
 
-use plait_domain::{Conflict, ConflictKind, Defect, JobStatus, MergePhase, MergeState, WaitReason};
+use plait_domain::{Conflict, ConflictKind, Defect, JobStatus, MergePhase, MergeState, StopReason, WaitReason};
 use plait_protocol::{Block, jobs::Job};
 
 /// A model's or a site's text must not be able to drive the terminal.
@@ -26,14 +26,18 @@ pub fn status(job: &Job) -> Option<&'static str> {
         (JobStatus::Merging, _) => Some("… Merging"),
         (_, Some(WaitReason::ChatBusy)) => Some("… Waiting for this chat's earlier message"),
         (_, Some(WaitReason::RunningLimit)) => Some("… Waiting for another chat to finish"),
-        _ => None,
+        (_, Some(WaitReason::CreditsReserved)) => Some("… Waiting for credits that running chats have set aside"),
+        (_, Some(WaitReason::QueuePaused)) => Some("… The chat's queue is paused; run_queue starts it again"),
+        (_, Some(WaitReason::WaitingForJob)) => Some("… Waiting for another job to merge"),
+        (_, Some(WaitReason::SiteLocked)) => Some("… The site is locked by its plan"),
+        (_, Some(WaitReason::Starting) | None) => None,
     }
 }
 
 pub fn ending(job: &Job) -> String {
     let cause = match job.status {
         JobStatus::Failed => format!("Failed. {}\n", job.error.as_deref().unwrap_or_default()),
-        JobStatus::Stopped => "Stopped. ".to_owned(),
+        JobStatus::Stopped => format!("Stopped{}. ", job.stop_reason.map_or("", why_stopped)),
         _ => String::new(),
     };
     let merge = match &job.merge {
@@ -46,6 +50,16 @@ pub fn ending(job: &Job) -> String {
         },
     };
     cause + &merge
+}
+
+fn why_stopped(reason: StopReason) -> &'static str {
+    match reason {
+        StopReason::OutOfCredits => ": the workspace is out of credits",
+        StopReason::CreditsReserved => ": the credits that are left are set aside for other chats",
+        StopReason::SpendingCap => ": the chat has spent its cap",
+        StopReason::ChatReadOnly => ": the plan has made the chat read-only",
+        StopReason::Removed => ": it was taken out of the queue",
+    }
 }
 
 pub fn went_well(job: &Job) -> bool {

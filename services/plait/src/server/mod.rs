@@ -1,5 +1,7 @@
 //! The commands that run roles.
 
+mod admin;
+mod api_settings;
 mod cache_folder;
 mod node;
 mod settings;
@@ -7,6 +9,7 @@ mod up;
 
 use std::process::ExitCode;
 
+pub use admin::{SignInLink, bootstrap, sign_in_link};
 use anyhow::Result;
 use clap::Args;
 use rustix::{
@@ -59,14 +62,6 @@ pub async fn serve(Serve { roles, services, settings }: Serve) -> Result<()> {
         node.until_failure().await
     };
     until_signalled(serving).await
-}
-
-pub async fn bootstrap(services: Services) -> Result<()> {
-    let (db, ..) = services.connect(1).await?;
-    let token = plait_accounts::generate_token()?;
-    plait_accounts::ensure_operator(&db, &token).await?;
-    println!("{token}");
-    Ok(())
 }
 
 async fn until_signalled(work: impl Future<Output = Result<()>>) -> Result<()> {

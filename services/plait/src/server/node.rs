@@ -69,8 +69,12 @@ impl Node {
             if address.ip().is_unspecified() {
                 address.set_ip(Ipv4Addr::LOCALHOST.into());
             }
-            url = Some(settings.public_url.clone().unwrap_or(format!("http://{address}")));
-            roles.spawn(plait_api::run(platform.clone(), listener));
+            let settings = settings.api.resolve(format!("http://{address}"))?;
+            if settings.is_url_public {
+                println!("The API is listening on {address}");
+            }
+            url = Some(settings.url.clone());
+            roles.spawn(plait_api::run(platform.clone(), settings, listener));
         }
         Ok(Self { platform, url, roles, _cache: cache })
     }

@@ -13,9 +13,10 @@ use clap::Args;
 use plait_broker::Broker;
 use plait_db::Db;
 use plait_live::Live;
+use plait_model::Catalogue;
 use tokio::net::TcpListener;
 
-use super::node::Role;
+use super::{api_settings::ApiSettings, node::Role};
 
 const DEFAULT_PORT: u16 = 7700;
 
@@ -45,9 +46,6 @@ pub struct NodeSettings {
     /// The API's address, as IP or IP:PORT
     #[arg(long, env = "PLAIT_LISTEN", default_value = "127.0.0.1", value_parser = address, value_name = "ADDRESS")]
     listen: SocketAddr,
-    /// Where clients reach the API, if not at its own address
-    #[arg(long, env = "PLAIT_PUBLIC_URL", value_name = "URL")]
-    pub public_url: Option<String>,
     /// Serve /metrics and /healthz here too, for a process with no API
     #[arg(long, env = "PLAIT_METRICS_LISTEN", value_name = "IP:PORT")]
     pub metrics_listen: Option<SocketAddr>,
@@ -57,6 +55,9 @@ pub struct NodeSettings {
     /// The provider's address, as its own SDK takes it
     #[arg(long, env = "PLAIT_MODEL_BASE_URL", hide_env_values = true, value_name = "URL")]
     pub model_base_url: Option<String>,
+    /// A JSON file that lists models and their prices
+    #[arg(long, env = "PLAIT_MODELS", value_name = "FILE")]
+    pub models: Option<PathBuf>,
     /// Retry a response that sends nothing for this long
     #[arg(long, env = "PLAIT_MODEL_STALL_SECONDS", default_value = "60", value_name = "N")]
     model_stall_seconds: NonZeroU64,
@@ -86,6 +87,8 @@ pub struct NodeSettings {
     /// Disk for installed packages and their downloads
     #[arg(long, env = "PLAIT_PACKAGE_CACHE_MB", default_value = "8192", value_name = "N")]
     pub package_cache_mb: u32,
+    #[command(flatten)]
+    pub api: ApiSettings,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
@@ -132,6 +135,10 @@ impl NodeSettings {
         ensure!(model.api_key.is_some() || base_url.is_some(), "{name} needs {key_variable}");
         model.stall_timeout = Duration::from_secs(self.model_stall_seconds.get());
         model.max_output_tokens = self.model_max_tokens;
+        if let Some(path) = &self.models {
+            let reading = || Catalogue::parse(&std::fs::read_to_string(path)?);
+            model.price = reading().with_context(|| format!("PLAIT_MODELS: {}", path.display()))?.price_of(name);
+        }
         Ok(model)
     }
 }

@@ -4,6 +4,7 @@ use std::{fmt::Write, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use plait_accounts::{links, workspaces};
 use plait_repo::Blobs;
 use plait_stack::{LockedFolder, Stack, create_private_folder, write_private};
 use tokio::{net::TcpListener, time::sleep};
@@ -79,12 +80,13 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         namespace: "plait".to_owned(),
     };
     let mut node = Node::start(&roles, listener, &services, &settings).await?;
-    plait_accounts::ensure_operator(&node.platform.db, &identity.operator_token).await?;
+    workspaces::ensure_operator(&node.platform.db, &identity.operator_token).await?;
     while !node.platform.broker.is_connected() {
         sleep(Duration::from_millis(20)).await;
     }
 
     let model = settings.model_settings()?;
+    let models = settings.models.as_ref().map(std::path::absolute).transpose()?.map(|path| path.display().to_string());
     let variables = [
         ("PLAIT_URL", node.url.as_ref()),
         ("PLAIT_TOKEN", Some(&identity.operator_token)),
@@ -95,6 +97,7 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         ("PLAIT_SECRET_KEY", Some(&identity.secret_key)),
         ("PLAIT_MODEL", settings.model.as_ref()),
         ("PLAIT_MODEL_BASE_URL", settings.model_base_url.as_ref()),
+        ("PLAIT_MODELS", models.as_ref()),
         ("PLAIT_NPM_REGISTRY", settings.npm_registry.as_ref()),
         (model.provider.key_variable(), model.api_key.as_ref().filter(|_| !is_scripted)),
     ];
@@ -102,6 +105,12 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         variables.into_iter().filter_map(|(name, value)| Some(format!("{name}={}\n", value?))).collect();
     write_private(&folder.join(ENV_FILE), &lines)?;
     println!("{}", welcome(&node, &folder, data.chosen.is_some(), settings.model_name().filter(|_| !is_scripted))?);
+    if let Some(url) = &node.url {
+        println!(
+            "Sign in with this link, which works once:\n    {}\n",
+            links::sign_in_link(&node.platform.db, url, None).await?
+        );
+    }
 
     tokio::select! {
         failed = node.until_failure() => failed,

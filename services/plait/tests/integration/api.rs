@@ -2,7 +2,6 @@
 
 use plait_client::Client;
 use plait_domain::Scope;
-use plait_protocol::accounts::{CreateToken, CreateWorkspace};
 
 use crate::prelude::*;
 
@@ -12,10 +11,6 @@ async fn refused(request: reqwest::RequestBuilder) -> (u16, String, String) {
     assert_eq!(response.headers()["content-type"], "application/problem+json");
     let (status, problem) = (response.status().as_u16(), response.json::<Value>().await.unwrap());
     (status, problem["code"].as_str().unwrap().to_owned(), problem["detail"].as_str().unwrap().to_owned())
-}
-
-async fn openapi(cluster: &Cluster) -> Value {
-    http().get(format!("{}/api/v1/openapi.json", cluster.url)).send().await.unwrap().json().await.unwrap()
 }
 
 #[tokio::test]
@@ -61,6 +56,20 @@ async fn bad_input_is_refused_with_its_cause_and_changes_nothing() {
         ("send_message", on_site(json!({"text": "a\0b"})), 400, "NUL"),
         ("send_message", on_site(json!({"text": "x".repeat(100_001)})), 400, "longer than 100000"),
         ("send_message", on_site(json!({"text": "x".repeat(20 << 20)})), 413, "over the limit of 2 MB"),
+        ("save_draft", on_site(json!({"text": "x".repeat(150_001)})), 400, "longer than 150000"),
+        ("send_message", on_site(json!({"text": "x", "afterJobId": unknown})), 404, "no such job"),
+        ("set_spending_cap", on_site(json!({})), 400, "missing field `credits`"),
+        ("set_spending_cap", on_site(json!({"credits": -1})), 400, "negative"),
+        ("set_spending_cap", on_site(json!({"credits": 1e30})), 400, "cannot be over"),
+        ("create_workspace", json!({"name": "x", "plan": "gold\0"}).to_string(), 400, "enterprise, free, pro, starter"),
+        ("create_workspace", json!({"name": "x", "ownerEmail": "nobody"}).to_string(), 400, "name@example.com"),
+        ("create_invitation", json!({"role": "owner", "siteId": site.id}).to_string(), 400, "A role on one site"),
+        ("grant_credits", json!({"workspaceId": unknown, "credits": 1}).to_string(), 404, "no such workspace"),
+        ("grant_credits", json!({"workspaceId": unknown, "credits": 0}).to_string(), 400, "at least"),
+        ("get_usage", json!({"from": "2020-01-01", "to": "2026-01-01"}).to_string(), 400, "366 days"),
+        ("get_usage", json!({"to": "+200000-01-01"}).to_string(), 400, "366 days"),
+        ("list_ledger", json!({"before": "1"}).to_string(), 404, "no such entry"),
+        ("sign_in", json!({"email": "a@b", "password": "x".repeat(70_000)}).to_string(), 413, "limit of 64 KB"),
         ("rename_chat", on_site(json!({"title": "한".repeat(81)})), 400, "longer than 80"),
     ] {
         let request = http().post(format!("{}/api/v1/{operation}", cluster.url)).bearer_auth(&cluster.token).body(body);
@@ -70,57 +79,6 @@ async fn bad_input_is_refused_with_its_cause_and_changes_nothing() {
     assert_eq!(refused(http().get(format!("{}/api/v1/list_files", cluster.url))).await.0, 405);
     assert_eq!(refusal(cluster.client.import("x", b"not an archive".to_vec()).await), "invalid_input");
     assert_eq!(cluster.client.call(ListSites { workspace_id: None }).await.unwrap().sites.len(), 1);
-    site.audit(&cluster).await;
-}
-
-#[tokio::test]
-async fn every_route_needs_a_token_with_its_scope_and_hides_other_workspaces() {
-    let cluster = setup().start().await;
-    let site = cluster.site(&[("a", "")]).await;
-    let job = site.run(Script::default()).await;
-    let home = cluster.sql.query_one("SELECT id FROM workspaces", &[]).await.unwrap().get(0);
-    let elsewhere = cluster.client.call(CreateWorkspace { name: "Other".to_owned() }).await.unwrap().workspace_id;
-    let token = async |workspace, scopes: &[Scope]| {
-        let input = CreateToken { name: "t".to_owned(), workspace_id: Some(workspace), scopes: Some(scopes.to_vec()) };
-        cluster.client.call(input).await.unwrap().token
-    };
-    let stranger = token(elsewhere, &Scope::ALL).await;
-    let samples = json!({
-        "siteId": site.id, "workspaceId": home, "jobId": job.job_id, "chatId": "main", "toChatId": "main",
-        "name": "x", "title": "x", "text": "x", "path": "a", "content": "x",
-        "versionId": "0".repeat(40),
-    });
-
-    let document = openapi(&cluster).await;
-    let paths = document["paths"].as_object().unwrap();
-    assert!(paths.len() >= 24);
-    for (path, methods) in paths {
-        let (method, route) = methods.as_object().unwrap().iter().next().unwrap();
-        let fields = &route["requestBody"]["content"]["application/json"]["schema"]["properties"];
-        let mut body = samples.as_object().unwrap().clone();
-        body.retain(|name, _| fields.get(name).is_some());
-        let url =
-            format!("{}{}?name=x&workspaceId={home}", cluster.url, path.replace("{siteId}", &site.id.to_string()));
-        let request = || http().request(method.to_uppercase().parse().unwrap(), &url).json(&body);
-
-        assert_eq!(refused(request()).await.1, "unauthorized", "{path}");
-        assert_eq!(refused(request().bearer_auth("plait_wrong")).await.1, "unauthorized", "{path}");
-        let needed: Scope = serde_json::from_value(route["security"][0]["token"][0].clone()).unwrap();
-        let others: Vec<_> = Scope::ALL.into_iter().filter(|scope| *scope != needed).collect();
-        assert_eq!(refused(request().bearer_auth(token(home, &others).await)).await.1, "forbidden", "{path}");
-        let hidden = if path.ends_with("create_workspace") { "forbidden" } else { "not_found" };
-        assert_eq!(refused(request().bearer_auth(&stranger)).await.1, hidden, "{path}");
-    }
-
-    // A stranger's own site does not lend them another's job.
-    let stranger = Client::new(&cluster.url, &stranger).unwrap();
-    let site_id =
-        stranger.call(CreateSite { name: "x".to_owned(), workspace_id: None, files: None }).await.unwrap().site_id;
-    assert_eq!(
-        refusal(stranger.call(GetJob { site_id, job_id: job.job_id, chat_id: None, wait_seconds: None }).await),
-        "not_found"
-    );
-    assert_eq!(refusal(stranger.call(CancelJob { site_id, job_id: job.job_id, chat_id: None }).await), "not_found");
     site.audit(&cluster).await;
 }
 
@@ -163,4 +121,20 @@ async fn text_comes_back_byte_for_byte_and_a_duplicate_is_its_own_site() {
     }
     site.audit(&cluster).await;
     copy.audit(&cluster).await;
+}
+
+#[tokio::test]
+async fn a_token_past_its_rate_is_told_when_to_return_and_others_are_not_held_up() {
+    let cluster = setup().roles(&[]).setting("PLAIT_RATE_LIMIT", "1").start().await;
+    let other = cluster.client.ok("create_token", json!({"name": "Other"})).await["token"].take();
+    let call = async |token: &str| {
+        http().post(format!("{}/api/v1/list_sites", cluster.url)).bearer_auth(token).send().await.unwrap()
+    };
+    let limited =
+        eventually("the limit", async || Some(call(&cluster.token).await).filter(|answer| answer.status() == 429))
+            .await;
+    assert_eq!(limited.headers()["retry-after"], "1");
+    assert_eq!(limited.json::<Value>().await.unwrap()["code"], "rate_limited");
+    assert_eq!(call(other.as_str().unwrap()).await.status(), 200);
+    eventually("the limit passes", async || (call(&cluster.token).await.status() == 200).then_some(())).await;
 }

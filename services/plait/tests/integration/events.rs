@@ -45,7 +45,7 @@ async fn a_client_that_reconnects_to_another_node_gets_each_event_once_and_in_or
     let reading = async {
         let mut events = second.events(site.id, cursor).await.unwrap();
         for number in 0..400 {
-            let renamed = Event::ChatRenamed { chat_id: ChatKey::main(), title: number.to_string() };
+            let renamed = Event::ChatRenamed { chat_id: ChatKey::main(), title: number.to_string(), job_id: None };
             assert_eq!(next(&mut events).await, Received::Durable(cursor + 1 + number, renamed));
         }
     };

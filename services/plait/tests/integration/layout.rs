@@ -8,7 +8,7 @@ const LAYERS: [&[&str]; 7] = [
     &["protocol"],
     &["broker", "client", "db", "live", "model", "repo", "sandbox", "stack", "telemetry"],
     &["agent", "merge", "packages"],
-    &["accounts", "landing", "sites", "turns"],
+    &["accounts", "credits", "landing", "sites", "turns"],
     &["api", "merger", "scripted-model", "worker"],
     &["plait", "testkit"],
 ];

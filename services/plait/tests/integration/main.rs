@@ -2,28 +2,40 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
 mod api;
 mod awareness;
 mod chats;
 mod commands;
 mod conflict_rules;
 mod crashes;
+mod credits;
+mod credits_under_faults;
 mod events;
 mod layout;
 mod merging;
 mod models;
 mod outages;
 mod packages;
+mod plans;
+mod presence;
+mod queues;
 mod sandbox;
+mod sign_in;
+mod single_sign_on;
 mod storage;
+mod team;
 mod telemetry;
+mod titles;
 mod turns;
 mod up;
 
 /// What nearly every test needs.
 mod prelude {
-    pub use plait_domain::{ChatKey, ConflictKind, DefectKind, JobStatus, MergePhase, MergeState, Mode, WaitReason};
-    pub use plait_protocol::{Block, Event, chats::*, jobs::*, sites::*};
+    pub use plait_domain::{
+        ChatKey, ConflictKind, DefectKind, JobStatus, MergePhase, MergeState, Mode, StopReason, WaitReason,
+    };
+    pub use plait_protocol::{Block, Event, accounts::*, chats::*, jobs::*, queues::*, sites::*, team::*};
     pub use plait_scripted_model::{Entry, Gate, Protocol, Reply};
     pub use plait_testkit::*;
     pub use serde_json::{Value, json};
@@ -33,6 +45,15 @@ mod prelude {
 
     pub fn setup() -> Setup {
         Setup::new(PLAIT)
+    }
+
+    /// One field of each item of a list.
+    pub fn each(list: &Value, field: &str) -> Value {
+        list.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+    }
+
+    pub async fn openapi(cluster: &Cluster) -> Value {
+        http().get(format!("{}/api/v1/openapi.json", cluster.url)).send().await.unwrap().json().await.unwrap()
     }
 
     pub fn open_gate() -> Gate {
@@ -52,10 +73,6 @@ mod prelude {
 
     pub fn outcome(job: &Job) -> (JobStatus, MergeState) {
         (job.status, job.merge.as_ref().unwrap().state)
-    }
-
-    pub fn http() -> reqwest::Client {
-        reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
     }
 
     /// Whether a process on this machine has `word` among its arguments.

@@ -14,6 +14,10 @@ fn fragments(fragments: &[Value], finish: &str) -> Reply {
     Reply::raw(format!(": a comment\n\n{chunks}{}", chunk(json!({}), json!(finish))))
 }
 
+fn priced(usage: Usage) -> Usage {
+    Usage { credits: plait_domain::Price::DEFAULT.of(&usage), ..usage }
+}
+
 #[tokio::test]
 async fn each_call_from_a_compatible_server_runs_exactly_once() {
     let cluster = setup().speaking(Protocol::OpenAi).start().await;
@@ -119,7 +123,7 @@ async fn a_stream_that_stalls_or_breaks_off_is_retried_and_charged_once() {
             .on_retry(Reply::say("At last."));
         let job = site.run(script).await;
 
-        let usage = Usage { input_tokens: 100, cache_read_tokens: 900, output_tokens: 10, ..Usage::default() };
+        let usage = priced(Usage { input_tokens: 100, cache_read_tokens: 900, output_tokens: 10, ..Usage::default() });
         assert_eq!(site.blocks(&job).await, [Block::Text { text: "At last.".to_owned() }, Block::Tokens { usage }]);
         site.audit(&cluster).await;
     }
@@ -206,7 +210,7 @@ async fn streams_recorded_from_a_real_model_play_a_whole_turn() {
         let site = cluster.site(&[]).await;
         let job = site.run(Script::of(Reply::raw(call).in_pieces(7)).then(Reply::raw(text))).await;
 
-        assert_eq!(job.usage, Usage { input_tokens, cache_read_tokens, output_tokens: 59, ..Usage::default() });
+        assert_eq!(job.usage, priced(Usage { input_tokens, cache_read_tokens, output_tokens: 59, ..Usage::default() }));
         let said = Block::Text { text: "<tool_response>\nWrote hello.txt\n</tool_response>".to_owned() };
         assert!(site.blocks(&job).await.contains(&said));
         site.expect("hello.txt", "Hello, world");

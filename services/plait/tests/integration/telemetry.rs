@@ -55,6 +55,7 @@ async fn one_trace_runs_from_the_request_through_the_worker_to_the_merge() {
 async fn metrics_count_requests_tokens_and_landings() {
     let cluster = setup().in_one_process().start().await;
     let (site, url) = (cluster.site(&[]).await, &cluster.url);
+    site.titled_chats::<1>().await;
     site.run(Script::writing("a", "")).await;
 
     for line in [

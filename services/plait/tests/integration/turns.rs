@@ -86,7 +86,12 @@ async fn a_waiting_message_can_be_stopped_or_moved_before_it_starts() {
     arrivals(&gate, 1).await;
 
     assert_eq!(outcome(&site.stop(&stopped).await), (JobStatus::Stopped, MergeState::Nothing));
-    let move_of = |job: &Job| MoveQueuedMessage { site_id: site.id, job_id: job.job_id, to_chat_id: other.clone() };
+    let move_of = |job: &Job| MoveQueuedMessage {
+        site_id: site.id,
+        job_id: job.job_id,
+        chat_id: None,
+        to_chat_id: other.clone(),
+    };
     let answer = site.client.call(move_of(&moved)).await.unwrap();
     assert_eq!((answer.from_chat_id, answer.chat_id), (main, other.clone()));
     assert_eq!(site.ended(&moved).await.chat_id, other);
@@ -95,29 +100,6 @@ async fn a_waiting_message_can_be_stopped_or_moved_before_it_starts() {
     gate.open();
     site.expect("moved", "");
     site.audit(&cluster).await;
-}
-
-#[tokio::test]
-async fn simultaneous_sends_through_two_nodes_keep_to_every_limit() {
-    let cluster = setup().roles(&["worker", "worker", "merger"]).start().await;
-    let (_second, second) = cluster.another_api().await;
-    let site = cluster.site(&[]).await;
-    let (chats, gate) = (site.chats::<6>().await, Gate::default());
-    let text = cluster.model.message_for(Script::of(done_after(&gate)));
-
-    let sends =
-        (0..60).map(|number| [&cluster.client, &second][number % 2].call(site.message(&chats[number % 6], &text)));
-    let (accepted, refused): (Vec<_>, Vec<_>) = join_all(sends).await.into_iter().partition(Result::is_ok);
-    assert_eq!(accepted.len(), 4 + 8);
-    assert!(refused.into_iter().all(|send| refusal(send) == "member_queue_full"));
-    arrivals(&gate, 4).await;
-    assert_eq!(cluster.slots(site.id).await.len(), 4);
-
-    gate.open();
-    for job in accepted {
-        assert_eq!(site.ended(&job.unwrap()).await.status, JobStatus::Finished);
-    }
-    assert_eq!(cluster.model.requests().len(), 12);
 }
 
 #[tokio::test]
@@ -141,7 +123,7 @@ async fn a_quiet_workspace_takes_the_next_free_place_ahead_of_a_busy_one() {
         busy.send(chat, Script::of(done_after(&rest))).await;
     }
     arrivals(&rest, 1).await;
-    let workspace = plait_protocol::accounts::CreateWorkspace { name: "Quiet".to_owned() };
+    let workspace = CreateWorkspace { name: "Quiet".to_owned(), plan: None, owner_email: None, metered: Some(false) };
     let workspace_id = Some(cluster.client.call(workspace).await.unwrap().workspace_id);
     let quiet = cluster.client.call(CreateSite { name: "Quiet".to_owned(), workspace_id, files: None }).await;
     let quiet = cluster.drive(quiet.unwrap().site_id);

@@ -29,6 +29,9 @@ pub fn reply(conversation: &Conversation) -> Reply {
     // Whatever was said last decides, so that an earlier demo message is not played again.
     let chat = conversation.latest(|text| Some(CHATS.iter().position(|(_, message)| text.ends_with(message))));
     match chat {
+        _ if !conversation.offers_tools() => {
+            Reply::say(chat.and_then(|(chat, _)| chat).map_or("NONE", |chat| CHATS[chat].0))
+        }
         Some((Some(0), 0)) => {
             add_page("Menu", "Sourdough, rye and cinnamon buns, baked every morning.").paced(word_pause(60))
         }

@@ -122,7 +122,7 @@ impl Decoder for Events {
             cache_read_tokens: count(self.usage.cache_read_input_tokens),
             cache_write_tokens: count(self.usage.cache_creation_input_tokens),
             output_tokens: count(self.usage.output_tokens),
-            estimated: false,
+            ..Usage::default()
         };
         let parts = self.blocks.into_values().filter_map(Block::into_part).collect();
         let reported = [self.usage.input_tokens.is_some(), self.has_output_usage];

@@ -129,7 +129,7 @@ impl Decoder for Chunks {
             cache_read_tokens,
             cache_write_tokens,
             output_tokens: count(counts.completion_tokens),
-            estimated: false,
+            ..Usage::default()
         };
         let reported = [counts.prompt_tokens.is_some(), counts.completion_tokens.is_some()];
         Streamed::new(parts, usage, end.unwrap_or(End::Complete), reported)

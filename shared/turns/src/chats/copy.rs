@@ -8,7 +8,7 @@ use plait_protocol::{
     chats::{ChatRef, DiscardChatChanges},
 };
 
-use super::lock_idle;
+use super::{Rules, lock_open, removal::record_removal};
 
 /// The chat's next turn starts from the merged site.
 pub fn reset_copy(tx: &mut SiteTx, chat: ChatId) {
@@ -33,9 +33,11 @@ pub async fn kept_objects(tx: &mut SiteTx) -> Result<Vec<ObjectId>> {
 }
 
 pub async fn discard_chat_changes(db: &Db, actor: Actor, input: DiscardChatChanges) -> Result<ChatRef> {
-    let (mut tx, _, chat) = lock_idle(db, actor.site, &input.chat_id).await?;
+    let (mut tx, queues, chat) = lock_open(db, actor.site, &input.chat_id).await?;
+    Rules { actor: &actor, site: &tx.site, queues: &queues }.close(&chat)?;
     if chat.copy.is_some() {
         reset_copy(&mut tx, chat.id);
+        record_removal(&mut tx, &actor, "chat.changes_discarded", &chat.key);
         tx.emit(Event::ChangesDiscarded { chat_id: chat.key });
         tx.commit().await?;
     }

@@ -1,45 +1,57 @@
-//! Reads the two things that every request brings: a token and a body.
+//! Reads a request's body, within its limit.
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use axum::{
     body::{BodyDataStream, HttpBody},
     extract::Request,
-    http::{HeaderMap, header},
+    http::header,
 };
 use bytes::{Bytes, BytesMut};
 use futures_util::{StreamExt, future::ready};
-use plait_domain::{Caller, Scope};
+use plait_accounts::access;
+use plait_domain::{Permission, Rule};
 use plait_protocol::Refusal;
 use tokio::time::timeout;
 
-use crate::Node;
+use crate::{Node, visit::Visit};
 
 const BODY_STALL: Duration = Duration::from_secs(30);
 const DISCARD_FOR: Duration = Duration::from_secs(1);
+/// The most that a stranger can make the node hold.
+const UNVOUCHED_BYTES: usize = 64 << 10;
 
 impl Node {
-    pub async fn authorize(&self, headers: &HeaderMap, scope: Scope) -> Result<Caller> {
-        let credentials = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, token) =
-            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).ok_or(Refusal::Unauthorized)?;
-        let caller = plait_accounts::authenticate(&self.db, token.trim()).await?;
-        ensure!(caller.scopes.contains(&scope), Refusal::MissingScope);
-        Ok(caller)
-    }
-
-    /// The token is checked first, so that a stranger cannot make the node hold a body.
-    pub async fn accept(&self, request: Request, scope: Scope, limit: usize) -> Result<(Caller, Bytes)> {
+    /// A small body is read first, so that one statement can check the token together with what the body names.
+    pub async fn accept(&self, request: Request, rule: Rule, limit: usize) -> Result<(Visit, Bytes)> {
         let (head, body) = request.into_parts();
         let mut body = body.into_data_stream();
-        let accepting = async { Ok((self.authorize(&head.headers, scope).await?, read(&mut body, limit).await?)) };
+        let is_small = HttpBody::size_hint(&body).upper().is_some_and(|size| size <= UNVOUCHED_BYTES as u64);
+        let accepting = async {
+            let visit = Visit::checked(self, &head, rule.permission)?;
+            if rule.permission == Permission::Anyone {
+                return Ok((visit, read(&mut body, UNVOUCHED_BYTES).await?));
+            }
+            if !is_small {
+                self.vouch(&visit, rule).await?;
+            }
+            Ok((visit, read(&mut body, limit).await?))
+        };
         let accepted = accepting.await;
         // Most clients finish sending before they read, and would see a broken pipe in place of the refusal.
         if accepted.is_err() && !head.headers.contains_key(header::EXPECT) {
             let _ = timeout(DISCARD_FOR, body.all(|chunk| ready(chunk.is_ok()))).await;
         }
         accepted
+    }
+
+    /// Checks as much of `rule` as can be checked without the body.
+    pub async fn vouch(&self, visit: &Visit, rule: Rule) -> Result<()> {
+        if rule.permission != Permission::Anyone {
+            access::identify(&self.db, visit.credential()?, Rule { permission: Permission::SignedIn, ..rule }).await?;
+        }
+        Ok(())
     }
 }
 

@@ -1,0 +1,46 @@
+//! Titles for chats that nobody has named. They are written beside a turn, which never waits for one.
+
+use anyhow::Result;
+use plait_agent::{Agent, Title};
+use plait_credits::ledger::{self, Spending};
+use plait_db::{Db, SiteTx};
+use plait_domain::{SiteId, limits, text};
+use plait_protocol::Event;
+
+use crate::Turn;
+
+/// The chat's latest messages that have started, newest first, with `turn`'s among them.
+const MESSAGES: &str = "SELECT left(text, 2000) FROM turns
+                        WHERE chat_id = $1 AND text IS NOT NULL AND epoch > 0 ORDER BY position DESC LIMIT 5";
+
+/// If this fails, the chat's next turn tries again.
+pub async fn name_chat(db: &Db, agent: &Agent, site: SiteId, turn: &Turn) -> Result<()> {
+    let messages: Vec<String> = db.query(MESSAGES, &[&turn.chat]).await?.iter().rev().map(|row| row.get(0)).collect();
+    let Some(first) = messages.first() else { return Ok(()) };
+    if turn.chat_key.is_main() && turn.chat_title.is_none() {
+        let mut tx = db.lock_site(site).await?;
+        set_title(&mut tx, turn, text::one_line(first, limits::TITLE_CHARS - 1), true).await?;
+        tx.commit().await?;
+    }
+
+    let Title { title, model, usage } = agent.write_title(messages).await?;
+    let mut tx = db.lock_site(site).await?;
+    if let Some(title) = title {
+        set_title(&mut tx, turn, title, false).await?;
+    }
+    let Turn { member, chat, id, .. } = *turn;
+    ledger::record_title(&mut tx, Spending { member, chat, chat_title: None, turn: id, model: &model, usage });
+    tx.commit().await.map(drop)
+}
+
+/// Does nothing if the chat has since been named, cleared or closed.
+async fn set_title(tx: &mut SiteTx, turn: &Turn, title: String, is_excerpt: bool) -> Result<()> {
+    let sql = "UPDATE chats SET title = $3, title_source = CASE WHEN $4 THEN 'excerpt' ELSE 'model' END::title_source
+               WHERE id = $1 AND (title_source IS NULL OR title_source = 'excerpt' AND NOT $4)
+                   AND EXISTS (SELECT FROM turns WHERE id = $2 AND text IS NOT NULL)
+               RETURNING key";
+    if let Some(row) = tx.query_opt(sql, &[&turn.chat, &turn.id, &title, &is_excerpt]).await? {
+        tx.emit(Event::ChatRenamed { chat_id: row.get(0), title, job_id: Some(turn.id) });
+    }
+    Ok(())
+}

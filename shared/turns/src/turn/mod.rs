@@ -1,0 +1,164 @@
+//! One turn. It is read, changed and stored only under its site's lock.
+
+mod row;
+
+use plait_agent::Ending;
+use plait_domain::{
+    ChatId, ChatKey, Credits, FileChange, JobStatus, MemberId, MergePhase, MergeReport, MergeState, Mode, ObjectId,
+    Outcome, SiteCopy, StopReason, TurnId, TurnState, Usage, WaitCounts, WaitReason,
+};
+use plait_protocol::jobs::Job;
+pub(crate) use row::{ONE_TURN, RESEND_SECONDS, turn_columns};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Turn {
+    pub id: TurnId,
+    pub chat: ChatId,
+    pub chat_key: ChatKey,
+    pub member: MemberId,
+    pub trace_parent: Option<String>,
+    pub mode: Mode,
+    pub(crate) position: i64,
+    pub(crate) first_event: i64,
+    pub state: TurnState,
+    pub(crate) wait: Wait,
+    pub(crate) slot: Option<i16>,
+    pub(crate) holds_credits: bool,
+    pub(crate) epoch: i32,
+    pub(crate) lease_has_expired: bool,
+    /// Workers that have lost this turn since its last step.
+    pub lost_claims: i32,
+    pub stop_requested: bool,
+    pub step_count: i32,
+    pub conflict_rounds: i32,
+    pub outcome: Option<Outcome>,
+    pub(crate) stop_reason: Option<StopReason>,
+    pub(crate) error: Option<String>,
+    /// Until the turn ends, the report of its latest round.
+    pub merge: Option<MergeReport>,
+    pub phase: Option<MergePhase>,
+    /// The open round put the site's version in place of some of the chat's work, and left no marker to show it.
+    pub dropped_work: bool,
+    pub(crate) usage: Usage,
+    /// The chat's copy when the row was read.
+    pub copy: Option<SiteCopy>,
+    pub told_commit: Option<ObjectId>,
+    pub(crate) chat_title: Option<String>,
+    /// Neither a person nor the model has named the chat.
+    pub needs_title: bool,
+    /// What the chat's cap still lets it spend.
+    pub(crate) allowance: Option<Credits>,
+    /// The chat's changed files, while this turn holds a slot.
+    pub(crate) changes: Vec<FileChange>,
+}
+
+/// What holds a waiting message back.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Wait {
+    pub reason: Option<WaitReason>,
+    pub counts: Option<WaitCounts>,
+    pub is_paused: bool,
+    /// A turn that has yet to end.
+    pub after: Option<TurnId>,
+}
+
+impl Turn {
+    /// It gets its place from [`crate::Queues::push`].
+    pub(crate) fn waiting(
+        chat: ChatId,
+        chat_key: ChatKey,
+        member: MemberId,
+        mode: Mode,
+        trace_parent: Option<String>,
+    ) -> Self {
+        Self {
+            id: TurnId::generate(),
+            chat,
+            chat_key,
+            member,
+            trace_parent,
+            mode,
+            position: 0,
+            first_event: 0,
+            state: TurnState::Waiting,
+            wait: Wait::default(),
+            slot: None,
+            holds_credits: false,
+            epoch: 0,
+            lease_has_expired: false,
+            lost_claims: 0,
+            stop_requested: false,
+            step_count: 0,
+            conflict_rounds: 0,
+            outcome: None,
+            stop_reason: None,
+            error: None,
+            merge: None,
+            phase: None,
+            dropped_work: false,
+            usage: Usage::default(),
+            copy: None,
+            told_commit: None,
+            chat_title: None,
+            needs_title: false,
+            allowance: None,
+            changes: Vec::new(),
+        }
+    }
+
+    pub fn job(&self) -> Job {
+        let status = JobStatus::of(self.state, self.epoch > 0, self.outcome);
+        Job {
+            job_id: self.id,
+            chat_id: self.chat_key.clone(),
+            member_id: self.member,
+            mode: self.mode,
+            status,
+            wait_reason: (status == JobStatus::Queued).then(|| self.wait.reason.unwrap_or(WaitReason::Starting)),
+            wait_counts: self.wait.counts,
+            after_job_id: self.wait.after,
+            stop_reason: self.stop_reason.filter(|_| status.has_ended()),
+            merge_phase: self.phase,
+            merge: self.merge.clone().filter(|_| status.has_ended()),
+            error: self.error.clone().filter(|_| status.has_ended()),
+            usage: self.usage,
+        }
+    }
+
+    pub(crate) fn is_waiting(&self) -> bool {
+        self.state == TurnState::Waiting
+    }
+
+    /// It finished, and left nothing unmerged.
+    pub(crate) fn has_succeeded(&self) -> bool {
+        (self.state, self.outcome) == (TurnState::Ended, Some(Outcome::Finished))
+            && self.merge.as_ref().is_some_and(|merge| merge.state != MergeState::Unmerged)
+    }
+
+    /// Whether the messages behind it should wait for a person to look at what happened.
+    pub(crate) fn was_cut_short(&self) -> bool {
+        let has_given_way = self.stop_reason == Some(StopReason::CreditsReserved);
+        self.stop_requested || self.outcome.is_some_and(|outcome| outcome != Outcome::Finished) && !has_given_way
+    }
+
+    /// The agent's work is over; the turn keeps its slot until the merge is settled.
+    pub fn begin_merging(&mut self, Ending { outcome, stop_reason, error }: Ending) {
+        (self.state, self.outcome, self.stop_reason, self.error) =
+            (TurnState::Merging, Some(outcome), stop_reason, error);
+        (self.phase, self.dropped_work) = (Some(MergePhase::Waiting), false);
+        // Only a finished turn can come back to its agent.
+        self.holds_credits &= outcome == Outcome::Finished;
+    }
+
+    /// The merge met conflicts, and the agent gets another go.
+    pub fn hand_back(&mut self) {
+        (self.state, self.outcome) = (TurnState::Ready, None);
+        self.conflict_rounds += 1;
+    }
+
+    pub fn end(&mut self, outcome: Outcome, merge: MergeReport) {
+        self.phase = (merge.state == MergeState::Merged).then_some(MergePhase::Merged);
+        (self.state, self.outcome, self.merge) = (TurnState::Ended, Some(outcome), Some(merge));
+        (self.slot, self.holds_credits, self.wait) = (None, false, Wait::default());
+    }
+}
