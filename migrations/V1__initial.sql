@@ -9,10 +9,12 @@ CREATE TYPE wait_reason AS ENUM (
     'chat_busy', 'running_limit', 'credits_reserved', 'queue_paused', 'waiting_for_job', 'site_locked', 'starting'
 );
 CREATE TYPE stop_reason AS ENUM ('out_of_credits', 'credits_reserved', 'spending_cap', 'chat_read_only', 'removed');
+CREATE TYPE task_end AS ENUM ('applied', 'discarded', 'no_changes');
+CREATE TYPE attachment_kind AS ENUM ('image', 'pdf', 'text');
 CREATE TYPE member_role AS ENUM ('viewer', 'content_editor', 'editor', 'admin', 'owner');
 CREATE TYPE link_kind AS ENUM ('invitation', 'sign_in', 'password_reset');
 CREATE TYPE title_source AS ENUM ('excerpt', 'model', 'person');
-CREATE TYPE ledger_kind AS ENUM ('grant', 'response', 'title', 'charge');
+CREATE TYPE ledger_kind AS ENUM ('grant', 'response', 'media', 'title', 'charge');
 
 CREATE TABLE users (
     id             uuid PRIMARY KEY,
@@ -115,6 +117,15 @@ CREATE TABLE audit_log (
 CREATE INDEX audit_by_workspace ON audit_log (workspace_id, number);
 CREATE INDEX audit_by_account ON audit_log (user_id, number) WHERE workspace_id IS NULL;
 
+-- A workspace's own keys at model providers, encrypted with the operator's secret key.
+CREATE TABLE provider_keys (
+    workspace_id uuid NOT NULL REFERENCES workspaces,
+    provider     text NOT NULL,
+    sealed       bytea NOT NULL,
+    ending       text NOT NULL,
+    PRIMARY KEY (workspace_id, provider)
+);
+
 -- In millionths of a credit. An unmetered workspace has no row.
 CREATE TABLE balances (
     workspace_id uuid PRIMARY KEY REFERENCES workspaces,
@@ -171,6 +182,12 @@ CREATE TABLE sites (
     last_position      bigint NOT NULL DEFAULT 0,
     is_built           boolean NOT NULL,
     viewers_read_chats boolean NOT NULL DEFAULT false,
+    offers_wallet      boolean NOT NULL DEFAULT false,
+    -- The files that it began with, if they were a template's.
+    template_tree      bytea,
+    -- Each counts the changes to a table, so that a site which has no rows there costs no query.
+    locks_version      bigint NOT NULL DEFAULT 0,
+    facts_version      bigint NOT NULL DEFAULT 0,
     -- What the plan allows this site, copied here so that the site's own lock guards it.
     open_chats         smallint NOT NULL,
     running_chats      smallint NOT NULL,
@@ -222,7 +239,34 @@ CREATE TABLE packs (
 -- Packs are compressed already.
 ALTER TABLE packs ALTER bytes SET STORAGE EXTERNAL;
 
+-- Files and folders that are a person's. No agent's change to one lands.
+CREATE TABLE locked_paths (
+    site_id uuid NOT NULL REFERENCES sites,
+    path    text NOT NULL,
+    PRIMARY KEY (site_id, path)
+);
+
+-- What agents have been asked to remember, in every chat of the site.
+CREATE TABLE facts (
+    site_id uuid NOT NULL REFERENCES sites,
+    number  bigint NOT NULL,
+    text    text NOT NULL,
+    PRIMARY KEY (site_id, number)
+);
+
+CREATE TABLE attachments (
+    id       uuid PRIMARY KEY,
+    site_id  uuid NOT NULL REFERENCES sites,
+    name     text NOT NULL,
+    kind     attachment_kind NOT NULL,
+    size     bigint NOT NULL,
+    -- When it is deleted, unless a message then holds it.
+    check_at timestamptz
+);
+CREATE INDEX attachments_by_time ON attachments (check_at) WHERE check_at IS NOT NULL;
+
 -- Stored packs that no site names: uploads not yet committed, and packs that a compaction replaced.
+-- Attachments pass through here in the same way.
 CREATE TABLE unnamed_blobs (
     blob_key     text PRIMARY KEY,
     delete_after timestamptz NOT NULL
@@ -247,14 +291,23 @@ CREATE TABLE chats (
     unmerged     json,
     -- The commit whose files the agent was last told about.
     told_commit  bytea,
+    -- Null for the operator's default.
+    model        text,
+    has_markers  boolean NOT NULL DEFAULT false,
+    -- A background task is a chat that has a parent, and whose changes wait for a person.
+    parent_key   text,
+    task_end     task_end,
     spent        bigint NOT NULL DEFAULT 0,
     spending_cap bigint,
+    -- Only somebody who can delete projects changes a cap that such a person set.
+    cap_is_fixed boolean NOT NULL DEFAULT false,
     created_at   timestamptz NOT NULL DEFAULT now(),
     UNIQUE (site_id, key),
     CHECK ((copy_base IS NULL) = (copy_tree IS NULL)),
     CHECK ((title IS NULL) = (title_source IS NULL))
 ) WITH (fillfactor = 70);
-CREATE INDEX open_chats ON chats (site_id) WHERE is_open;
+CREATE INDEX open_chats ON chats (site_id) WHERE is_open AND parent_key IS NULL;
+CREATE INDEX tasks_by_site ON chats (site_id, id) WHERE parent_key IS NOT NULL;
 
 -- What is one member's own in a chat. Only the member writes here, and without the site's lock.
 CREATE TABLE chat_members (
@@ -276,6 +329,18 @@ CREATE TABLE turns (
     position           bigint NOT NULL,
     -- Null once it was removed or its chat cleared; the row stays as the record of its usage.
     text               text,
+    -- What came with the text, and goes with it.
+    context            json,
+    attachment_ids     uuid[],
+    model              text,
+    -- The workspace's own key pays for that model.
+    is_self_paid       boolean NOT NULL DEFAULT false,
+    -- The turn that this answers or takes up again; or, if that one was running, the turn that this steers.
+    follows            uuid,
+    was_delivered      boolean NOT NULL DEFAULT false,
+    has_question       boolean NOT NULL DEFAULT false,
+    -- One of its steps sums up all that came before, so the model's history starts here.
+    has_summary        boolean NOT NULL DEFAULT false,
     idempotency_key    text,
     -- No event about this turn has a lower number.
     first_event        bigint NOT NULL,
@@ -285,6 +350,7 @@ CREATE TABLE turns (
     wait_reason        wait_reason,
     wait_counts        json,
     is_paused          boolean NOT NULL DEFAULT false,
+    paused_by          uuid,
     -- The turn that must merge before this one starts.
     after_turn         uuid,
     slot               smallint,
@@ -316,12 +382,14 @@ CREATE TABLE turns (
     CHECK ((slot IS NOT NULL) = (state IN ('ready', 'running', 'merging')))
 ) WITH (fillfactor = 80, autovacuum_vacuum_scale_factor = 0.02);
 CREATE INDEX turns_by_chat ON turns (chat_id, position) WHERE text IS NOT NULL;
+CREATE INDEX summaries ON turns (chat_id, position) WHERE has_summary AND text IS NOT NULL;
+CREATE INDEX turns_by_attachment ON turns USING gin (attachment_ids) WHERE attachment_ids IS NOT NULL;
 CREATE INDEX unended_turns ON turns (site_id, position) WHERE state <> 'ended';
 CREATE INDEX ready_turns ON turns (workspace_id, admitted_at) WHERE state = 'ready';
 CREATE INDEX running_turns ON turns (workspace_id) WHERE state = 'running';
 CREATE UNIQUE INDEX one_turn_per_slot ON turns (site_id, slot) WHERE slot IS NOT NULL;
 CREATE UNIQUE INDEX one_turn_per_chat ON turns (chat_id) WHERE slot IS NOT NULL;
-CREATE UNIQUE INDEX one_turn_per_key ON turns (site_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
+CREATE UNIQUE INDEX one_turn_per_key ON turns (site_id, member_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 -- `json` rather than `jsonb` here and below: it can hold the escape for NUL, and is stored unparsed.
 CREATE TABLE steps (
@@ -329,6 +397,35 @@ CREATE TABLE steps (
     number  integer NOT NULL,
     body    json NOT NULL,
     PRIMARY KEY (turn_id, number)
+);
+
+-- Output of which the model was shown only a part.
+CREATE TABLE long_outputs (
+    chat_id uuid NOT NULL REFERENCES chats,
+    call_id text NOT NULL,
+    output  bytea NOT NULL,
+    PRIMARY KEY (chat_id, call_id)
+);
+
+-- Finds the messages that a summary has replaced by their words.
+CREATE TABLE recall_words (
+    chat_id  uuid NOT NULL,
+    word     text NOT NULL,
+    position bigint NOT NULL,
+    PRIMARY KEY (chat_id, word, position)
+);
+
+-- What happened in a chat between its messages.
+CREATE TABLE markers (
+    chat_id     uuid NOT NULL REFERENCES chats,
+    number      bigint GENERATED ALWAYS AS IDENTITY,
+    -- Of the last message that had started.
+    position    bigint NOT NULL,
+    marker      json NOT NULL,
+    -- The event that announced it has no lower number.
+    first_event bigint NOT NULL,
+    created_at  timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (chat_id, number)
 );
 
 -- Deleted when settled.

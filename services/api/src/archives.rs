@@ -16,7 +16,7 @@ use plait_protocol::{
     Operation, Refusal,
     sites::{CreateSite, ListFiles, SiteCreated},
 };
-use plait_sites::{archive, packs};
+use plait_sites::{Origin, archive, packs};
 use serde::Deserialize;
 use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 
@@ -40,7 +40,7 @@ pub(crate) async fn import(State(api): State<Api>, request: Request) -> Result<J
     let creator = access::in_workspace(&api.db, visit.credential()?, CreateSite::RULE, workspace).await?;
     let Query(Import { name, .. }) = query.map_err(|error| Refusal::InvalidInput(error.body_text()))?;
     let files = spawn_blocking(move || archive::unpack(&body)).await??;
-    Ok(Json(plait_turns::chats::create_site(&api.platform, creator, &name, Some(files)).await?))
+    Ok(Json(plait_turns::chats::create_site(&api.platform, creator, &name, Origin::Files, files).await?))
 }
 
 pub(crate) async fn export(
@@ -64,7 +64,14 @@ pub(crate) async fn export(
             yield Err(error);
         }
     });
-    Ok(([(header::CONTENT_TYPE, "application/x-tar"), (header::CACHE_CONTROL, "no-store")], body))
+    Ok((
+        [
+            (header::CONTENT_TYPE, "application/x-tar"),
+            (header::CONTENT_DISPOSITION, "attachment"),
+            (header::CACHE_CONTROL, "no-store"),
+        ],
+        body,
+    ))
 }
 
 struct Download(mpsc::Sender<Bytes>);

@@ -1,6 +1,7 @@
 //! The API role. It keeps no state, so any node can answer any request.
 
 mod archives;
+mod attachments;
 mod body;
 mod cookies;
 mod events;
@@ -26,7 +27,7 @@ pub use health::serve_metrics;
 use plait_accounts::Provider;
 use plait_live::Hub;
 use plait_protocol::Refusal;
-use plait_sites::Platform;
+use plait_sites::{Platform, Templates};
 use tokio::{net::TcpListener, time::sleep};
 
 use crate::{problem::Failure, rate_limit::RateLimits, registry::Registry};
@@ -41,6 +42,7 @@ pub struct Settings {
     /// The operator named `url`, so browsers may use no other address.
     pub is_url_public: bool,
     pub billing_url: Option<String>,
+    pub templates: Templates,
     pub sign_up_is_open: bool,
     pub provider: Option<Provider>,
     /// For each token or session, on each node.
@@ -72,6 +74,7 @@ pub async fn run(platform: Platform, settings: Settings, listener: TcpListener) 
         .route("/api/v1/sites/import", post(archives::import))
         .route("/api/v1/sites/{site}/export", get(archives::export))
         .route("/api/v1/sites/{site}/events", get(events::stream))
+        .route("/api/v1/sites/{site}/attachments/{attachment}", get(attachments::download))
         .route("/api/v1/workspaces/{workspace}/usage.csv", get(usage::download))
         .route("/readyz", get(health::ready))
         .merge(health::routes())

@@ -4,6 +4,7 @@ use axum::{Json, extract::State};
 use plait_domain::{Permission, Rule};
 use plait_protocol::{
     Event, LiveEvent, Operation, Problem,
+    chats::ListMessages,
     credits::GetUsage,
     sites::{CreateSite, GetSite, ListFiles, SiteCreated},
 };
@@ -68,6 +69,11 @@ pub(crate) async fn document(State(api): State<Api>) -> Json<Value> {
     import["parameters"] = json!([parameter("name", "query", true), parameter("workspaceId", "query", false)]);
     import["requestBody"] = json!({"required": true, "content": tar});
     paths.insert("/api/v1/sites/import".to_owned(), json!({"post": import}));
+
+    let about = json!("Downloads an attachment as it was uploaded.");
+    let mut attachment = describe("download_attachment", &about, ListMessages::RULE, json!({"*/*": {}}));
+    attachment["parameters"] = json!([parameter("siteId", "path", true), parameter("attachmentId", "path", true)]);
+    paths.insert("/api/v1/sites/{siteId}/attachments/{attachmentId}".to_owned(), json!({"get": attachment}));
 
     let about = json!("Downloads what `get_usage` gives, for a spreadsheet.");
     let mut usage = describe("download_usage", &about, GetUsage::RULE, json!({"text/csv": {}}));

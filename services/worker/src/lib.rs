@@ -1,6 +1,7 @@
 //! The worker role: claims turns while it has room, and runs each with the agent.
 
 mod holds;
+mod host;
 mod live_text;
 mod recorder;
 mod turn;

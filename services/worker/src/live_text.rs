@@ -3,10 +3,10 @@
 use std::{mem, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use plait_domain::ChatKey;
+use plait_domain::{ChatKey, text::head};
 use plait_live::{Live, TextPiece};
 use plait_model::Listener;
-use plait_protocol::TextDelta;
+use plait_protocol::{LiveEvent, TextDelta};
 use plait_turns::Claim;
 use tokio::{sync::Notify, time::sleep};
 
@@ -26,7 +26,7 @@ struct Shared {
 impl LiveText {
     pub fn new(live: Live, claim: Claim, chat_id: ChatKey) -> Self {
         let delta = TextDelta { chat_id, job_id: claim.turn, step: 0, offset: 0, text: String::new() };
-        let pending = Mutex::new(TextPiece { attempt: (claim.epoch, 0), delta });
+        let pending = Mutex::new(TextPiece { attempt: (claim.epoch, 0), is_thinking: false, delta });
         Self(Arc::new(Shared { live, claim, pending, has_text: Notify::new() }))
     }
 
@@ -51,6 +51,20 @@ impl LiveText {
         }
     }
 
+    /// Only the latest of a step's thinking and its text is kept for clients that join late.
+    fn add(&self, is_thinking: bool, text: &str) {
+        if text.is_empty() {
+            return;
+        }
+        if self.0.pending.lock().is_thinking != is_thinking {
+            self.flush();
+            let mut pending = self.0.pending.lock();
+            (pending.is_thinking, pending.delta.offset, pending.attempt.1) = (is_thinking, 0, pending.attempt.1 + 1);
+        }
+        self.0.pending.lock().delta.text.push_str(text);
+        self.0.has_text.notify_one();
+    }
+
     /// Call once the text is in the journal, so that late joiners do not get it twice.
     pub fn forget(&self) {
         if mem::take(&mut self.0.pending.lock().delta.offset) > 0 {
@@ -68,9 +82,18 @@ impl Listener for LiveText {
     }
 
     fn text(&mut self, text: &str) {
-        if !text.is_empty() {
-            self.0.pending.lock().delta.text.push_str(text);
-            self.0.has_text.notify_one();
-        }
+        self.add(false, text);
+    }
+
+    fn thinking(&mut self, text: &str) {
+        self.add(true, text);
+    }
+
+    fn call(&mut self, tool: &str) {
+        self.flush();
+        let (chat_id, name) = (self.0.pending.lock().delta.chat_id.clone(), head(tool, 64).to_owned());
+        self.0
+            .live
+            .publish_live(self.0.claim.site, &LiveEvent::ToolStarted { chat_id, job_id: self.0.claim.turn, name });
     }
 }

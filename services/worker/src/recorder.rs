@@ -2,15 +2,16 @@
 
 use std::{
     collections::HashSet,
+    sync::Arc,
     time::{Duration, Instant},
 };
 
-use anyhow::Result;
-use plait_agent::{Ending, Journal, News, Progress};
-use plait_domain::{ObjectId, SitePath, StopReason};
+use anyhow::{Result, ensure};
+use plait_agent::{Ending, Journal, News, Progress, Step};
+use plait_domain::{Locks, ObjectId, SitePath, StopReason};
 use plait_model::Listener;
-use plait_sites::{Platform, packs};
-use plait_turns::{Budget, Claim, Entry, Fenced, Queues, append_steps};
+use plait_sites::{Platform, locks, packs};
+use plait_turns::{Budget, Claim, Entry, Fenced, Queues, Turn, append_steps};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -28,6 +29,12 @@ pub(crate) struct Recorder<'a> {
     pub stop: CancellationToken,
     pub awareness: Awareness,
     pub budget: Budget,
+    /// The turn as it was claimed.
+    pub turn: &'a Turn,
+    /// The workspace's own key pays for the model.
+    pub is_self_paid: bool,
+    /// With the site's count of changes to them.
+    pub locks: (i64, Arc<Locks>),
 }
 
 /// What the agent has been told of other chats, and what it has yet to hear.
@@ -39,57 +46,76 @@ pub(crate) struct Awareness {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Finish<'a> {
-    pub ending: &'a Ending,
-    pub has_changes: bool,
+pub(crate) enum Write<'a> {
+    Steps,
+    /// The model is asked next, so messages that steer the turn can join it.
+    StepsAndSteering,
+    Finish {
+        ending: &'a Ending,
+        has_changes: bool,
+    },
 }
 
 impl Recorder<'_> {
-    /// A response has been paid for by now, so it is worth waiting for storage to come back.
-    pub async fn write(&mut self, progress: &mut Progress, finish: Option<Finish<'_>>) -> Result<()> {
+    /// Returns the steering that was added. A response has been paid for by now, so it is worth waiting for storage
+    /// to come back.
+    pub async fn write(&mut self, progress: &mut Progress, what: Write<'_>) -> Result<Vec<Step>> {
         self.text.flush();
         let started = Instant::now();
-        let mut pack = loop {
-            match self.try_write(progress, finish).await {
-                Ok(pack) => break pack,
+        let (mut pack, steering) = loop {
+            match self.try_write(progress, what).await {
+                Ok(written) => break written,
                 Err(error) if error.is::<Fenced>() || started.elapsed() > RETRY_FOR => return Err(error),
                 Err(error) => tracing::debug!("a step was not recorded; trying again: {error:#}"),
             }
             sleep(RETRY_PAUSE).await;
         };
         self.text.forget();
-        self.recorded += progress.steps.drain(..).len() as i32;
-        pack.settle(self.platform, &mut progress.objects).await
+        self.recorded += (progress.steps.drain(..).len() + steering.len()) as i32;
+        pack.settle(self.platform, &mut progress.objects).await.map(|()| steering)
     }
 
-    async fn try_write(&mut self, progress: &Progress, finish: Option<Finish<'_>>) -> Result<packs::Staged> {
+    async fn try_write(&mut self, progress: &Progress, what: Write<'_>) -> Result<(packs::Staged, Vec<Step>)> {
         let (Progress { objects, copy, steps }, db) = (progress, &self.platform.db);
         let changes = if steps.is_empty() { Vec::new() } else { objects.changes_in(*copy)? };
         let entry = Entry { steps, copy: *copy, changes: &changes };
         let mut pack = packs::stage(self.platform, self.claim.site, objects, copy.tree).await?;
-        if let Some(Finish { ending, has_changes }) = finish {
+        if let Write::Finish { ending, has_changes } = what {
             let mut tx = plait_landing::finish_turn(db, self.claim, entry, has_changes, ending).await?;
             pack.attach(&mut tx);
-            return tx.commit().await.map(|_| pack);
+            return tx.commit().await.map(|_| (pack, Vec::new()));
         }
 
         let (mut tx, mut queues) = Queues::lock(db, self.claim.site).await?;
         let turn = self.claim.turn_in(&mut queues)?;
-        // An earlier try was committed, though its answer never came.
+        // An earlier try was committed, though its answer never came. If it took steering, only the journal has that.
         if turn.step_count > self.recorded {
-            self.budget.update(&tx.site, turn);
-            return Ok(pack);
+            ensure!(turn.step_count == self.recorded + steps.len() as i32, Fenced);
+            self.budget.update(&tx.site, turn, steps);
+            return Ok((pack, Vec::new()));
         }
         if turn.stop_requested {
             self.stop.cancel();
         }
+        let steering = match what {
+            Write::StepsAndSteering => queues.take_steering(&mut tx, self.claim.turn).await?,
+            _ => Vec::new(),
+        };
+        let turn = self.claim.turn_in(&mut queues)?;
         append_steps(&mut tx, turn, entry)?;
+        append_steps(&mut tx, turn, Entry { steps: &steering, ..entry })?;
         let turn = turn.clone();
         let shared = queues.shared_files(&turn);
         queues.store(&mut tx).await;
         pack.attach(&mut tx);
         let site = tx.commit().await?;
-        self.budget.update(&site, &turn);
+        self.budget.update(&site, &turn, steps);
+        // The merge checks the locks again, so stale ones cost only a round.
+        if site.locks_version != self.locks.0
+            && let Ok(locks) = locks::of(db, &site).await
+        {
+            self.locks = (site.locks_version, locks);
+        }
 
         let Awareness { head, shared: told, news } = &mut self.awareness;
         news.shared.extend(shared.into_iter().filter(|file| told.insert(file.clone())));
@@ -100,17 +126,21 @@ impl Recorder<'_> {
             news.landings.extend(landings);
             *head = Some(site.head_commit);
         }
-        Ok(pack)
+        Ok((pack, steering))
     }
 }
 
 impl Journal for Recorder<'_> {
     async fn record(&mut self, progress: &mut Progress) -> Result<()> {
-        self.write(progress, None).await
+        self.write(progress, Write::Steps).await.map(drop)
+    }
+
+    async fn record_and_listen(&mut self, progress: &mut Progress) -> Result<Vec<Step>> {
+        self.write(progress, Write::StepsAndSteering).await
     }
 
     async fn reason_to_stop(&self) -> Option<StopReason> {
-        self.budget.reason_to_stop(&self.platform.live).await
+        if self.is_self_paid { None } else { self.budget.reason_to_stop(&self.platform.live).await }
     }
 
     fn take_news(&mut self) -> News {

@@ -1,21 +1,28 @@
 //! One claimed turn, from loading its history to handing its changes to the merge queue.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
+use plait_accounts::provider_keys;
 use plait_agent::{Ending, Progress};
+use plait_db::Site;
 use plait_domain::{Credits, SiteId, limits};
+use plait_model::Route;
 use plait_repo::Draft;
-use plait_sites::packs;
+use plait_sites::{Platform, locks, packs};
 use plait_telemetry::spans;
-use plait_turns::{Budget, Claimed, Fenced, Turn, chats::titles};
+use plait_turns::{
+    Budget, Claimed, Fenced, Turn,
+    chats::titles,
+    context::{self, Loaded},
+};
 use tokio::time::{sleep, timeout};
 use tracing::Instrument;
 
 use crate::{
     Worker,
     live_text::LiveText,
-    recorder::{Finish, Recorder},
+    recorder::{Recorder, Write},
 };
 
 /// A turn that has just handed itself over also looks lost; this lets it send its messages first.
@@ -35,10 +42,10 @@ pub(crate) async fn hold_and_run(worker: &Arc<Worker>, claimed: Claimed) {
         stop,
         awareness: Default::default(),
         budget: Budget::new(site, turn),
+        turn,
+        is_self_paid: false,
+        locks: Default::default(),
     };
-    if turn.needs_title && turn.step_count == 0 && !turn.stop_requested && site.balance != Some(Credits::ZERO) {
-        tokio::spawn(name_chat(worker.clone(), site.id, turn.clone()));
-    }
     let lost = async {
         hold.signals.lost.cancelled().await;
         sleep(LAST_WORDS).await;
@@ -57,42 +64,54 @@ pub(crate) async fn hold_and_run(worker: &Arc<Worker>, claimed: Claimed) {
     }
 }
 
-async fn name_chat(worker: Arc<Worker>, site: SiteId, turn: Turn) {
-    let naming = timeout(TITLE_PATIENCE, titles::name_chat(&worker.platform.db, &worker.agent, site, &turn));
-    if let Err(error) = naming.await.unwrap_or_else(|late| Err(late.into())) {
-        tracing::debug!("no title was written; the chat's next message will try again: {error:#}");
-    }
-}
-
-async fn run(worker: &Worker, Claimed { turn, site, .. }: &Claimed, mut recorder: Recorder<'_>) -> Result<()> {
-    let head = site.fresh_copy();
+async fn run(worker: &Arc<Worker>, Claimed { turn, site, .. }: &Claimed, mut recorder: Recorder<'_>) -> Result<()> {
+    let (platform, head) = (&worker.platform, site.fresh_copy());
     let mut progress = Progress { objects: Draft::default(), copy: turn.copy.unwrap_or(head), steps: Vec::new() };
 
     // Nothing more is loaded for these: it may be the loading that keeps failing.
-    let early_ending = match turn.lost_claims {
-        _ if turn.stop_requested => Some(Ending::STOPPED),
+    let route = match turn.lost_claims {
+        _ if turn.stop_requested => Err(Ending::STOPPED),
         limits::LOST_CLAIMS.. => {
-            Some(Ending::failed("No worker could run this turn. The operator's log has the cause."))
+            Err(Ending::failed("No worker could run this turn. The operator's log has the cause."))
         }
-        _ => None,
+        _ => route_for(worker, site, turn).await?,
     };
-    if let Some(ending) = &early_ending {
-        return recorder.write(&mut progress, Some(Finish { ending, has_changes: turn.copy.is_some() })).await;
+    let route = match route {
+        Ok(route) => route,
+        Err(ending) => {
+            return recorder
+                .write(&mut progress, Write::Finish { ending: &ending, has_changes: turn.copy.is_some() })
+                .await
+                .map(drop);
+        }
+    };
+    recorder.is_self_paid = route.is_self_paid();
+    if turn.needs_title && turn.step_count == 0 && (route.is_self_paid() || site.balance != Some(Credits::ZERO)) {
+        tokio::spawn(name_chat(worker.clone(), route.anew(), site.id, turn.clone()));
     }
 
-    let (mut earlier, objects) =
-        tokio::try_join!(plait_turns::history(&worker.platform.db, turn.chat), packs::open(&worker.platform, site))?;
-    progress.objects = objects;
-    let current = earlier.pop().context("the running turn is not in its chat's history")?;
+    // Boxed, so that a turn does not carry the room for these queries while it streams.
+    let loading = Box::pin(async {
+        tokio::try_join!(
+            context::load(platform, site, turn),
+            packs::open(platform, site),
+            locks::of(&platform.db, site)
+        )
+    });
+    let (Loaded { earlier, current, knowledge }, objects, locks) = loading.await?;
+    (progress.objects, recorder.locks) = (objects, (site.locks_version, locks));
     let unmerged_base = if turn.step_count == 0 { progress.copy.base } else { head.base };
-    let landings = plait_landing::landings_since(&worker.platform.db, site.id, unmerged_base, head.base).await?;
     let turn = plait_agent::Turn {
         site: site.id,
         workspace: site.workspace,
         mode: turn.mode,
-        landings,
+        is_task: turn.chat_key.is_task(),
+        offers_wallet: site.offers_wallet,
+        route,
+        landings: plait_landing::landings_since(&platform.db, site.id, unmerged_base, head.base).await?,
         head,
         told: turn.told_commit,
+        knowledge,
         earlier,
         current,
     };
@@ -100,5 +119,33 @@ async fn run(worker: &Worker, Claimed { turn, site, .. }: &Claimed, mut recorder
     let ending = worker.agent.run(turn, &mut progress, &mut recorder, &stop).await?;
 
     let has_changes = progress.objects.find_tree_of(progress.copy.base)? != Some(progress.copy.tree);
-    recorder.write(&mut progress, Some(Finish { ending: &ending, has_changes })).await
+    recorder.write(&mut progress, Write::Finish { ending: &ending, has_changes }).await.map(drop)
+}
+
+/// The way to the turn's model, or how the turn ends for lack of one.
+async fn route_for(worker: &Worker, site: &Site, turn: &Turn) -> Result<Result<Route, Ending>> {
+    let (Platform { db, vault, catalogue, .. }, connections) = (&worker.platform, worker.agent.connections.clone());
+    let own_keys =
+        if turn.is_self_paid { provider_keys::open(db, vault, site.workspace).await? } else { Some(HashMap::new()) };
+    let Some(own_keys) = own_keys else {
+        return Ok(Err(Ending::failed("The workspace's own key can no longer be read. An admin can set it again.")));
+    };
+    let model = catalogue.choose(turn.model.as_deref()).context("this worker has no model")?;
+    let route = Route::new(connections, catalogue, model, |provider| own_keys.get(provider).cloned());
+    Ok(match () {
+        () if !model.calls_tools => {
+            Err(Ending::failed(format!("{} cannot call tools. Choose another model.", model.label)))
+        }
+        () if model.needs_own_key && !route.is_self_paid() => {
+            Err(Ending::failed(format!("{} needs the workspace's own key.", model.label)))
+        }
+        () => Ok(route),
+    })
+}
+
+async fn name_chat(worker: Arc<Worker>, route: Route, site: SiteId, turn: Turn) {
+    let naming = timeout(TITLE_PATIENCE, titles::name_chat(&worker.platform.db, &route, site, &turn));
+    if let Err(error) = naming.await.unwrap_or_else(|late| Err(late.into())) {
+        tracing::debug!("no title was written; the chat's next message will try again: {error:#}");
+    }
 }

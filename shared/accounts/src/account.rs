@@ -88,7 +88,7 @@ pub async fn change_password(db: &Db, caller: Caller, from: IpAddr, input: Chang
     let hash = passwords::hash(input.new_password).await?;
     let mut tx = db.begin().await?;
     set_password(&mut tx, caller.user, hash);
-    sessions::end_all(&mut tx, caller.user, Some(caller.token));
+    sessions::end_others(&mut tx, caller.user, caller.token);
     audit::record_own(&mut tx, caller.user, None, "account.password_changed", json!({}));
     access::commit_change(db, tx, caller.user).await.map(|()| Done {})
 }
@@ -100,7 +100,7 @@ pub(crate) fn set_password(tx: &mut Tx, user: UserId, hash: String) {
 }
 
 /// A browser left signed in must not be enough to take an account over.
-async fn confirm_password(db: &Db, user: UserId, from: IpAddr, given: Option<String>) -> Result<()> {
+pub(crate) async fn confirm_password(db: &Db, user: UserId, from: IpAddr, given: Option<String>) -> Result<()> {
     let row = db.query_opt("SELECT password_hash FROM users WHERE id = $1", &[&user]).await?;
     match row.and_then(|row| row.get(0)) {
         Some(stored) => passwords::verify(db, &user.to_string(), from, Some(stored), given.unwrap_or_default()).await,

@@ -16,13 +16,7 @@ pub fn record(tx: &mut Tx, caller: &Caller, workspace: WorkspaceId, action: &'st
 }
 
 /// For what a user does without a token: to their own account, or, with a `workspace`, to join one.
-pub(crate) fn record_own(
-    tx: &mut Tx,
-    user: UserId,
-    workspace: Option<WorkspaceId>,
-    action: &'static str,
-    detail: Value,
-) {
+pub fn record_own(tx: &mut Tx, user: UserId, workspace: Option<WorkspaceId>, action: &'static str, detail: Value) {
     insert(tx, workspace, user, None, action, detail);
 }
 

@@ -19,9 +19,14 @@ pub async fn create_invitation(
     teammate: Teammate,
     input: CreateInvitation,
 ) -> Result<InvitationCreated> {
-    let Teammate { caller, workspace, standing } = teammate;
-    ensure!(input.role < Role::Owner || standing.in_workspace == Some(Role::Owner), Refusal::OwnersOnly);
+    let Teammate { caller, workspace, .. } = teammate;
+    members::check_scopes_for(Some(input.role), &caller)?;
     let mut tx = workspaces::lock_as(db, teammate).await?;
+    ensure!(input.role < Role::Owner || members::may_make_owners(&mut tx, teammate).await?, Refusal::OwnersOnly);
+    ensure!(
+        !input.deletes_projects || input.site_id.is_none() && input.role >= Role::Editor,
+        Refusal::InvalidInput("`deletesProjects` is for an editor of the whole workspace.".to_owned())
+    );
     if let Some(site) = input.site_id {
         members::check_site_role(input.role)?;
         let found = tx.query_opt("SELECT FROM sites WHERE id = $1 AND workspace_id = $2", &[&site, &workspace]).await?;

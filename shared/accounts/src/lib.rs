@@ -8,16 +8,19 @@ pub mod links;
 pub mod members;
 mod passwords;
 mod provider;
+pub mod provider_keys;
 mod secrets;
 pub mod sessions;
 pub mod single_sign_on;
 pub mod tokens;
+mod vault;
 pub mod workspaces;
 
 use anyhow::Result;
 pub use passwords::network_of;
 use plait_db::Db;
 pub use provider::{Provider, ProviderSettings};
+pub use vault::Vault;
 
 /// Deletes the sessions, links and counts of guesses whose time is up.
 pub async fn forget_expired(db: &Db) -> Result<()> {

@@ -116,7 +116,8 @@ pub async fn use_link(db: &Db, visitor: Visitor, UseLink { code, name, email, pa
     if let Some(hash) = new_password {
         // A reset follows a lost or stolen account, so every other way into it goes.
         account::set_password(&mut tx, user, hash);
-        sessions::end_all(&mut tx, user, None);
+        tx.write("DELETE FROM tokens WHERE user_id = $1", params![user]);
+        tx.write("DELETE FROM links WHERE user_id = $1", params![user]);
         tx.write("DELETE FROM identities WHERE user_id = $1", params![user]);
         audit::record_own(&mut tx, user, None, "account.password_reset", json!({}));
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use plait_db::{Db, Row, Tx, params};
-use plait_domain::{Actor, MemberId, Role, Teammate, UserId};
+use plait_domain::{Actor, Caller, MemberId, Role, Teammate, UserId};
 use plait_protocol::{
     Done, Refusal,
     team::{ListMembers, Member, MemberList, SetMemberRole, SetSiteRole, SiteRole},
@@ -43,6 +43,7 @@ pub async fn set_member_role(db: &Db, teammate: Teammate, input: SetMemberRole) 
 
 pub async fn set_site_role(db: &Db, actor: Actor, SetSiteRole { member_id, role, .. }: SetSiteRole) -> Result<Done> {
     role.into_iter().try_for_each(check_site_role)?;
+    check_scopes_for(role, &actor.caller)?;
     let (mut tx, found) = lock_member(db, actor.in_workspace(), Some(member_id)).await?;
     tx.write("DELETE FROM site_roles WHERE member_id = $1 AND site_id = $2", params![member_id, actor.site]);
     if let Some(role) = role {
@@ -70,6 +71,18 @@ pub(crate) fn check_site_role(role: Role) -> Result<(), Refusal> {
     (role <= Role::Editor).then_some(()).ok_or_else(too_high)
 }
 
+pub(crate) fn check_scopes_for(role: Option<Role>, caller: &Caller) -> Result<(), Refusal> {
+    let has_all = role.iter().flat_map(|role| role.scopes()).all(|scope| caller.scopes.contains(*scope));
+    has_all.then_some(()).ok_or(Refusal::ScopesBelowRole)
+}
+
+/// Where nobody is an owner yet, the operator decides who will be.
+pub(crate) async fn may_make_owners(tx: &mut Tx, Teammate { caller, workspace, standing }: Teammate) -> Result<bool> {
+    let sql = "SELECT FROM members WHERE workspace_id = $1 AND role = 'owner' LIMIT 1";
+    Ok(standing.in_workspace == Some(Role::Owner)
+        || caller.is_operator && tx.query_opt(sql, &[&workspace]).await?.is_none())
+}
+
 struct Found {
     id: MemberId,
     user: UserId,
@@ -93,14 +106,13 @@ async fn change_role(
     role: Option<Role>,
     deletes_projects: bool,
 ) -> Result<()> {
-    const OWNER: Option<Role> = Some(Role::Owner);
-    ensure!(by.standing.in_workspace == OWNER || member.role.max(role) < OWNER, Refusal::OwnersOnly);
+    ensure!(member.role.max(role) < Some(Role::Owner) || may_make_owners(tx, by).await?, Refusal::OwnersOnly);
+    check_scopes_for(role.filter(|_| role > member.role || deletes_projects), &by.caller)?;
     if role < member.role {
-        let sql = "SELECT FROM members WHERE workspace_id = $1 AND role = 'owner' AND id <> $2 LIMIT 1";
-        ensure!(
-            member.role < OWNER || tx.query_opt(sql, &[&by.workspace, &member.id]).await?.is_some(),
-            Refusal::LastOwner
-        );
+        // The operator, as the only admin, stands in for an owner who has yet to accept.
+        let sql = "SELECT FROM members WHERE workspace_id = $1 AND role >= $3 AND id <> $2 LIMIT 1";
+        let has_successor = tx.query_opt(sql, &[&by.workspace, &member.id, &member.role]).await?.is_some();
+        ensure!(member.role < Some(Role::Admin) || has_successor, Refusal::LastOwner);
         // Or they could keep an invitation, and take their old role back with it.
         tx.write("DELETE FROM links WHERE user_id = $1 AND workspace_id = $2", params![member.user, by.workspace]);
     }

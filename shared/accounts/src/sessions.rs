@@ -50,8 +50,8 @@ pub(crate) fn begin(tx: &mut Tx, user: UserId, visitor: Visitor, method: &str) -
     Ok(Session { user, secret })
 }
 
-pub(crate) fn end_all(tx: &mut Tx, user: UserId, except: Option<TokenId>) {
-    tx.write("DELETE FROM tokens WHERE user_id = $1 AND is_session AND id IS DISTINCT FROM $2", params![user, except]);
+pub(crate) fn end_others(tx: &mut Tx, user: UserId, kept: TokenId) {
+    tx.write("DELETE FROM tokens WHERE user_id = $1 AND is_session AND id <> $2", params![user, kept]);
 }
 
 pub async fn sign_in(db: &Db, visitor: Visitor, input: SignIn) -> Result<Session> {

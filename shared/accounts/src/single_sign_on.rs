@@ -2,16 +2,17 @@
 
 use anyhow::{Result, bail, ensure};
 use plait_db::{Db, params};
-use plait_domain::UserId;
+use plait_domain::{Caller, UserId};
 use plait_protocol::{
-    Refusal,
+    Done, Refusal,
+    accounts::DisconnectSingleSignOn,
     sign_in::{BeginSingleSignOn, Link, ReadLink},
 };
 use serde_json::json;
 
 use crate::{
     Provider, access,
-    account::{NewUser, checked_email, checked_name},
+    account::{self, NewUser, checked_email, checked_name},
     audit, invitations, links,
     provider::Challenge,
     secrets,
@@ -27,6 +28,9 @@ pub async fn begin(
     visitor: Visitor,
     input: BeginSingleSignOn,
 ) -> Result<(String, String)> {
+    if let Some(user) = visitor.user {
+        account::confirm_password(db, user, visitor.address, input.password).await?;
+    }
     if let Some(code) = &input.invitation {
         invited_email(db, code).await?;
     }
@@ -92,6 +96,17 @@ pub async fn finish(
     }
     let session = sessions::begin(&mut tx, user, visitor, "single_sign_on")?;
     access::commit_change(db, tx, user).await.map(|()| session)
+}
+
+pub async fn disconnect(db: &Db, Caller { user, .. }: Caller, _: DisconnectSingleSignOn) -> Result<Done> {
+    let mut tx = db.begin().await?;
+    let sql = "SELECT FROM users WHERE id = $1 AND email IS NOT NULL AND password_hash IS NOT NULL";
+    tx.query_opt(sql, &[&user])
+        .await?
+        .ok_or(Refusal::NotApplicable("an account with an email address and a password"))?;
+    tx.write("DELETE FROM identities WHERE user_id = $1", params![user]);
+    audit::record_own(&mut tx, user, None, "account.provider_disconnected", json!({}));
+    tx.commit().await.map(|()| Done {})
 }
 
 async fn invited_email(db: &Db, code: &str) -> Result<Option<String>> {

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use crate::{access, audit, secrets, workspaces};
 
-pub fn generate() -> Result<String> {
+pub(crate) fn generate() -> Result<String> {
     Ok(format!("plait_{}", secrets::generate()?))
 }
 
@@ -27,7 +27,7 @@ pub(crate) fn store(
     let id = TokenId::generate();
     tx.write(
         "INSERT INTO tokens (hash, id, user_id, workspace_id, name, scopes, is_session)
-         VALUES ($1, $2, $3, $4, $5, $6, false) ON CONFLICT (hash) DO NOTHING",
+         VALUES ($1, $2, $3, $4, $5, $6, false)",
         params![secrets::hash(token), id, user, workspace, name, scopes],
     );
     id

@@ -46,8 +46,8 @@ pub async fn rename_workspace(
     tx.commit().await.map(|()| Done {})
 }
 
-/// Makes `token` the operator's, with every scope. An empty database also gets the operator and a workspace.
-pub async fn ensure_operator(db: &Db, token: &str) -> Result<()> {
+/// Makes a token for the operator, with every scope. An empty database also gets the operator and a workspace.
+pub async fn new_operator_token(db: &Db) -> Result<String> {
     let mut tx = db.begin().await?;
     tx.write("LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE", params![]);
     let operator = match tx.query_opt("SELECT id FROM users WHERE is_operator ORDER BY id LIMIT 1", &[]).await? {
@@ -59,8 +59,9 @@ pub async fn ensure_operator(db: &Db, token: &str) -> Result<()> {
             user
         }
     };
-    tokens::store(&mut tx, token, operator, None, "Operator".to_owned(), Scope::ALL.to_vec());
-    tx.commit().await
+    let token = tokens::generate()?;
+    tokens::store(&mut tx, &token, operator, None, "Operator".to_owned(), Scope::ALL.to_vec());
+    tx.commit().await.map(|()| token)
 }
 
 /// Keeps the plan from being redefined until the transaction ends. Take this before a workspace's lock.

@@ -1,17 +1,37 @@
-//! Turns a chat's journals into messages that both providers accept.
+//! Turns a chat's journals into messages that both providers accept. It only ever appends, until a summary, so that
+//! each request starts with the one before and the provider's cache hits.
 
 use std::collections::VecDeque;
 
 use plait_domain::{LostVersion, TurnId};
-use plait_model::{Message, Part, ToolCall, ToolResult};
+use plait_model::{Input, Message, Part, Request, Response, ToolCall, ToolResult};
+use plait_protocol::context::{Intent, MessageContext};
 
-use crate::Step;
+use crate::{Step, briefing::Told, recall::Recollection, repeats::Repeats};
+
+/// A tokeniser can do this much worse than the estimate, on other scripts or on data.
+const WORST_ESTIMATE: usize = 3;
 
 /// A person's message, and the steps taken for it.
 pub struct Exchange {
     pub id: TurnId,
+    pub position: i64,
     pub text: String,
+    pub context: MessageContext,
+    /// Its images and PDFs.
+    pub files: Vec<Input>,
     pub steps: Vec<Step>,
+}
+
+impl Exchange {
+    /// A message that no model answered may hold the very file that the provider refused.
+    pub fn was_answered(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Step::Response(response) if !response.parts.is_empty()))
+    }
+
+    pub(crate) fn is_compaction(&self) -> bool {
+        self.context.intent == Some(Intent::Compact)
+    }
 }
 
 #[derive(Default)]
@@ -21,33 +41,94 @@ pub(crate) struct History {
     pub unanswered: VecDeque<ToolCall>,
     /// Oldest first.
     pub lost: Vec<LostVersion>,
+    pub told: Told,
+    /// The exchanges in `messages`.
+    pub recollections: Vec<Recollection>,
+    /// A summary would be shorter: there is more than the last one and the current message.
+    pub is_compactable: bool,
+    /// The current turn has asked something, and has nothing left to do before the answer.
+    pub has_asked: bool,
+    pub repeats: Repeats,
+    /// What the current turn was asked, which is said again after a summary.
+    request: Vec<Input>,
+    /// The provider's count of the first so many messages.
+    counted: Option<(usize, usize)>,
 }
 
 impl History {
-    pub fn add_exchange(&mut self, Exchange { text, steps, .. }: Exchange) {
+    pub fn add_exchange(&mut self, exchange: Exchange) {
+        let is_compaction = exchange.is_compaction();
+        let Exchange { position, text, files, steps, .. } = exchange;
+        (self.is_compactable, self.has_asked) = (!self.messages.is_empty(), false);
+        (self.request, self.repeats) = Default::default();
+
         let mut steps = steps.into_iter().peekable();
-        if let Some(briefing) = steps.next_if(|step| matches!(step, Step::Briefing(_))) {
-            self.add(briefing);
+        if let Some(Step::Briefing { site, message }) = steps.next_if(|step| matches!(step, Step::Briefing { .. })) {
+            self.told.note(&site);
+            self.say(site.text);
+            self.ask(Input::Text(message));
         }
-        self.say(text);
-        steps.for_each(|step| self.add(step));
+        if !is_compaction {
+            self.recollections.push(Recollection::of(position, &text));
+            files.into_iter().chain([Input::Text(text)]).for_each(|input| self.ask(input));
+        }
+        steps.for_each(|step| self.add(&step));
     }
 
-    pub fn add(&mut self, step: Step) {
+    pub fn add(&mut self, step: &Step) {
+        self.has_asked |= step.question().is_some();
         match step {
-            Step::Briefing(text) | Step::Notice(text) => self.say(text),
-            Step::Conflicts { text, lost, .. } => {
-                self.lost.extend(lost);
-                self.say(text);
+            Step::Briefing { .. } | Step::Marker(_) | Step::SideResponse { .. } => {}
+            Step::Notice(text) => self.say(text.clone()),
+            Step::Steering { text, .. } => {
+                self.ask(Input::Text("<plait>\nThe person adds this while you work:\n</plait>".to_owned()));
+                self.ask(Input::Text(text.clone()));
             }
-            Step::Tools(outcomes) => outcomes.into_iter().for_each(|outcome| self.answer(outcome.result)),
-            // A message with nothing said or called would be refused.
-            Step::Response(response) if response.parts.iter().all(|part| matches!(part, Part::Thinking { .. })) => {}
-            Step::Response(response) => {
-                self.unanswered = response.calls().cloned().collect();
-                self.messages.push(Message::Assistant(response.parts));
+            Step::Conflicts { text, lost, .. } => {
+                self.lost.extend(lost.iter().cloned());
+                self.say(text.clone());
+                self.has_asked = false;
+            }
+            Step::Tools(outcomes) => {
+                for outcome in outcomes {
+                    self.unanswered.front().into_iter().for_each(|call| self.repeats.note(call, outcome));
+                    self.answer(outcome.result.clone());
+                }
+            }
+            Step::Response(response) => self.add_response(response),
+            Step::Summary { text, site, .. } => {
+                (self.messages, self.told, self.counted, self.is_compactable) = Default::default();
+                self.recollections.drain(..self.recollections.len().saturating_sub(1));
+                self.told.note(site);
+                self.say(text.clone());
+                self.say(site.text.clone());
+                let request = self.request.clone();
+                self.user_message().1.extend(request);
             }
         }
+    }
+
+    /// The better of the estimate for `request`, which holds these messages, and the provider's last count.
+    pub fn tokens(&self, request: &Request) -> usize {
+        let estimate = request.estimated_tokens();
+        let since = |(messages, tokens): (usize, usize)| {
+            tokens + self.messages[messages..].iter().map(Message::estimated_tokens).sum::<usize>()
+        };
+        self.counted.map_or(0, since).clamp(estimate, estimate * WORST_ESTIMATE)
+    }
+
+    fn add_response(&mut self, response: &Response) {
+        // A message with nothing said or called would be refused.
+        if response.parts.iter().all(|part| matches!(part, Part::Thinking { .. })) {
+            return;
+        }
+        self.unanswered = response.calls().cloned().collect();
+        self.messages.push(Message::Assistant(response.parts.clone()));
+        self.counted =
+            Some((self.messages.len(), (response.usage.prompt_tokens() + response.usage.output_tokens) as usize));
+        self.is_compactable = true;
+        self.repeats.next_response();
+        self.recollections.last_mut().into_iter().for_each(|exchange| exchange.note_reply(&response.text()));
     }
 
     fn answer(&mut self, result: ToolResult) {
@@ -55,21 +136,32 @@ impl History {
         self.user_message().0.push(result);
     }
 
-    /// A turn can end between a call and its result, and no provider takes a history with such a gap.
+    fn ask(&mut self, input: Input) {
+        if !matches!(&input, Input::Text(text) if text.trim().is_empty()) {
+            self.request.push(input.clone());
+            self.give(input);
+        }
+    }
+
     fn say(&mut self, text: String) {
+        self.give(Input::Text(text));
+    }
+
+    /// A turn can end between a call and its result, and no provider takes a history with such a gap.
+    fn give(&mut self, input: Input) {
         while let Some(call) = self.unanswered.front() {
             let output = "The turn ended before this call finished; it made no change.".to_owned();
             self.answer(ToolResult { call_id: call.id.clone(), output, failed: true });
         }
-        self.user_message().1.push(text);
+        self.user_message().1.push(input);
     }
 
-    fn user_message(&mut self) -> (&mut Vec<ToolResult>, &mut Vec<String>) {
+    fn user_message(&mut self) -> (&mut Vec<ToolResult>, &mut Vec<Input>) {
         if !matches!(self.messages.last(), Some(Message::User { .. })) {
-            self.messages.push(Message::User { results: Vec::new(), texts: Vec::new() });
+            self.messages.push(Message::User { results: Vec::new(), inputs: Vec::new() });
         }
         match self.messages.last_mut() {
-            Some(Message::User { results, texts }) => (results, texts),
+            Some(Message::User { results, inputs }) => (results, inputs),
             _ => unreachable!("a user message was just made the last"),
         }
     }

@@ -71,7 +71,7 @@ impl News {
             let _ = writeln!(text, "Merged into the site{}: {}{more}", request.unwrap_or_default(), paths.join(", "));
         }
         for (path, chat) in self.shared.iter().take(NAMED_PATHS) {
-            let _ = writeln!(text, "Also being edited in {chat}: {path}");
+            let _ = writeln!(text, "Also being edited in {}: {path}", inert(chat));
         }
         let advice =
             "Your copy is unchanged; all of this is merged with your changes when you end. Go on with your task.";
@@ -82,8 +82,13 @@ impl News {
 impl Landing {
     /// Quoted, so that another person's words cannot close the notice or pass for Plait's.
     fn quoted_request(&self) -> Option<String> {
-        Some(format!("{:?}", text::head(self.request.as_ref()?, REQUEST_BYTES)).replace("</plait", "<\\/plait"))
+        Some(inert(&format!("{:?}", text::head(self.request.as_ref()?, REQUEST_BYTES))))
     }
+}
+
+/// Keeps text from a person, a file or a page from opening or closing one of Plait's own notices.
+pub(crate) fn inert(text: &str) -> String {
+    text.replace("</plait", "<\\/plait").replace("<plait", "<\\plait")
 }
 
 fn explain(kind: ConflictKind) -> &'static str {
@@ -98,6 +103,9 @@ fn explain(kind: ConflictKind) -> &'static str {
         ConflictKind::BinaryChanged => "both sides changed this binary file; the site's version was kept",
         ConflictKind::PackageSetting => {
             "both sides set one entry to different values; the site's was kept, so set yours again only if the task needs it"
+        }
+        ConflictKind::Locked => {
+            "it is the user's own file, so your change was taken back; tell them if the task needs it"
         }
         ConflictKind::BaseMissing => "the version that you started from is gone; a text file holds conflict markers",
     }

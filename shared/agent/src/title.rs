@@ -2,10 +2,8 @@
 
 use anyhow::Result;
 use plait_domain::{Usage, limits};
-use plait_model::{End, Message, Part, Request, Unheard};
+use plait_model::{End, Input, Message, Request, Route, Unheard};
 use tokio_util::sync::CancellationToken;
-
-use crate::Agent;
 
 const NOTHING_TO_NAME: &str = "NONE";
 const PROMPT: &str = "You name chats in a website builder. The user's text is a chat's messages, oldest first. \
@@ -21,14 +19,12 @@ pub struct Title {
     pub usage: Usage,
 }
 
-impl Agent {
-    pub async fn write_title(&self, texts: Vec<String>) -> Result<Title> {
-        let request = Request { system: PROMPT, tools: &[], messages: &[Message::User { results: Vec::new(), texts }] };
-        let response = self.model.respond(&request, &CancellationToken::new(), &mut Unheard).await?;
-        let said = response.parts.iter().find_map(|part| if let Part::Text(text) = part { Some(text) } else { None });
-        let title = said.filter(|_| response.end == End::Complete).and_then(|said| tidy(said));
-        Ok(Title { title, model: response.model, usage: response.usage })
-    }
+pub async fn write_title(route: &Route, texts: Vec<String>) -> Result<Title> {
+    let messages = &[Message::User { results: Vec::new(), inputs: texts.into_iter().map(Input::Text).collect() }];
+    let request = Request { system: PROMPT, tools: &[], messages };
+    let response = route.respond(&request, &CancellationToken::new(), &mut Unheard).await?;
+    let title = tidy(&response.text()).filter(|_| response.end == End::Complete);
+    Ok(Title { title, model: response.model, usage: response.usage })
 }
 
 /// Models add quotes, headings and explanations whatever they are told.

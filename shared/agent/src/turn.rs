@@ -1,27 +1,31 @@
 //! The loop of one turn. It can start from any point of the turn's journal.
 
-use std::sync::Arc;
+use std::{mem, ops::ControlFlow, sync::Arc};
 
 use anyhow::Result;
-use plait_domain::{Mode, ObjectId, Outcome, SiteCopy, SiteId, StopReason, WorkspaceId, limits};
-use plait_model::{End, Listener, Model, Request};
+use plait_domain::{Mode, ObjectId, Outcome, SiteCopy, SiteId, StopReason, TurnId, WorkspaceId, limits};
+use plait_model::{Catalogue, Connections, End, Failure, Request, Route, ToolSpec};
 use plait_packages::Packages;
-use plait_repo::Draft;
+use plait_protocol::{Marker, MarkerKind};
 use plait_sandbox::Sandbox;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    Exchange, Landing, News, Step, briefing,
+    Exchange, Host, Journal, Knowledge, Landing, Progress, Step, briefing, compaction,
     history::History,
-    tools::{self, Place},
+    tools::{self, Bench},
 };
 
 const SYSTEM_PROMPT: &str = include_str!("system-prompt.md");
 const CONTINUE: &str = "<plait>\nYour response reached the length limit. Go on from where it stopped.\n</plait>";
+const OVERFLOWS_PER_TURN: usize = 3;
+/// Providers take about 32 MB in a request.
+const ATTACHED_BYTES: usize = 24 << 20;
 
 #[derive(Clone)]
 pub struct Agent {
-    pub model: Arc<Model>,
+    pub connections: Connections,
+    pub catalogue: Arc<Catalogue>,
     /// Without a working sandbox, commands and package changes are refused.
     pub workshop: Option<Arc<Workshop>>,
 }
@@ -35,36 +39,20 @@ pub struct Turn {
     pub site: SiteId,
     pub workspace: WorkspaceId,
     pub mode: Mode,
+    pub is_task: bool,
+    pub offers_wallet: bool,
+    pub route: Route,
     /// What has landed since the base of changes that an earlier turn left unmerged.
     pub landings: Vec<Landing>,
     /// The merged site when the turn was claimed.
     pub head: SiteCopy,
     /// The commit whose files the chat's history last described.
     pub told: Option<ObjectId>,
+    pub knowledge: Knowledge,
+    /// From the last that holds a summary.
     pub earlier: Vec<Exchange>,
     /// This turn's message, and what other workers have done for it.
     pub current: Exchange,
-}
-
-/// The work since the journal was last written.
-pub struct Progress {
-    pub objects: Draft,
-    pub copy: SiteCopy,
-    pub steps: Vec<Step>,
-}
-
-pub trait Journal: Send {
-    /// Makes `progress` durable, and empties its steps.
-    fn record(&mut self, progress: &mut Progress) -> impl Future<Output = Result<()>> + Send;
-
-    /// Why the turn cannot pay for another response, as of the last record.
-    fn reason_to_stop(&self) -> impl Future<Output = Option<StopReason>> + Send;
-
-    /// What the last record found out about other chats.
-    fn take_news(&mut self) -> News;
-
-    /// Hears the text of the response that will follow `unrecorded` steps.
-    fn listener(&mut self, unrecorded: usize) -> &mut dyn Listener;
 }
 
 #[derive(Clone)]
@@ -86,11 +74,17 @@ impl Ending {
 
 struct Run<'a, J> {
     agent: &'a Agent,
-    place: Place,
+    turn: &'a Turn,
+    first_turn: TurnId,
+    tools: Vec<&'static ToolSpec>,
     history: History,
     progress: &'a mut Progress,
     journal: &'a mut J,
     stop: &'a CancellationToken,
+    responses: usize,
+    overflows: usize,
+    /// The provider found the last request too long.
+    must_compact: bool,
 }
 
 impl Agent {
@@ -100,100 +94,176 @@ impl Agent {
         &self,
         mut turn: Turn,
         progress: &mut Progress,
-        journal: &mut impl Journal,
+        journal: &mut (impl Journal + Host),
         stop: &CancellationToken,
     ) -> Result<Ending> {
-        let responses = turn.current.steps.iter().filter(|step| matches!(step, Step::Response(_))).count();
-        if turn.current.steps.is_empty() {
-            progress.steps = briefing::open(&mut progress.objects, &mut progress.copy, &turn)?;
+        let first_turn = turn.earlier.first().unwrap_or(&turn.current).id;
+        let mut history = History::default();
+        mem::take(&mut turn.earlier).into_iter().for_each(|exchange| history.add_exchange(exchange));
+        let is_compaction = turn.current.is_compaction();
+        if turn.current.steps.is_empty() && !is_compaction {
+            progress.steps = briefing::open(progress, &turn, &history, &journal.locks())?;
             turn.current.steps.clone_from(&progress.steps);
         }
-        let Turn { site, workspace, mode, earlier, current, .. } = turn;
-        let place = Place { site, workspace, mode, first_turn: earlier.first().unwrap_or(&current).id };
-        let mut history = History::default();
-        earlier.into_iter().chain([current]).for_each(|exchange| history.add_exchange(exchange));
+        let Exchange { id, position, text, context, files, steps } = &mut turn.current;
+        let responses = steps.iter().filter(|step| matches!(step, Step::Response(_))).count();
+        let (text, files, steps) = (mem::take(text), mem::take(files), mem::take(steps));
+        history.add_exchange(Exchange { id: *id, position: *position, text, context: context.clone(), files, steps });
+        turn.knowledge.attached_texts.clear();
 
-        let mut run = Run { agent: self, place, history, progress, journal, stop };
-        // The journal is written just before a command starts, so one at the front may already have run.
-        if let Some(call) = run.history.unanswered.front().filter(|call| tools::needs_sandbox(call)) {
+        let (turn, tools) = (&turn, tools::offered(self, &turn));
+        let mut run = Run {
+            agent: self,
+            turn,
+            first_turn,
+            tools,
+            history,
+            progress,
+            journal,
+            stop,
+            responses,
+            overflows: 0,
+            must_compact: false,
+        };
+        if is_compaction {
+            return run.compact_on_request().await;
+        }
+        // The journal is written just before such a call starts, so one at the front may already have run.
+        if let Some(call) = run.history.unanswered.front().filter(|call| tools::reaches_outside(call)) {
             run.take(Step::Tools(vec![tools::interrupted(call)]));
         }
-        run.converse(responses).await
+        loop {
+            if let ControlFlow::Break(ending) = run.step().await? {
+                return Ok(ending);
+            }
+        }
     }
 }
 
-impl<J: Journal> Run<'_, J> {
-    async fn converse(&mut self, mut responses: usize) -> Result<Ending> {
-        loop {
-            self.answer_calls().await?;
-            if self.stop.is_cancelled() {
-                return Ok(Ending::STOPPED);
-            }
-            if responses >= limits::RESPONSES_PER_TURN {
-                let cause = format!("The agent reached the limit of {responses} steps in one turn. Ask it to go on.");
-                return Ok(Ending::failed(cause));
-            }
-            // A briefing alone can be worked out again, so it waits for the first response.
-            if self.progress.steps.iter().any(|step| !matches!(step, Step::Briefing(_))) {
-                self.journal.record(self.progress).await?;
-            }
-            if let stop_reason @ Some(_) = self.journal.reason_to_stop().await {
-                return Ok(Ending { stop_reason, ..Ending::STOPPED });
-            }
-            if let Some(news) = self.journal.take_news().into_step() {
-                self.take(news);
-            }
+impl<J: Journal + Host> Run<'_, J> {
+    async fn step(&mut self) -> Result<ControlFlow<Ending>> {
+        self.answer_calls().await?;
+        if let Some(ending) = self.reason_to_end() {
+            return Ok(ControlFlow::Break(ending));
+        }
+        // A briefing alone can be worked out again, so it waits for the first response.
+        if self.progress.steps.iter().any(|step| !matches!(step, Step::Briefing { .. })) {
+            self.journal.record_and_listen(self.progress).await?.iter().for_each(|step| self.history.add(step));
+        }
+        if let stop_reason @ Some(_) = self.journal.reason_to_stop().await {
+            return Ok(ControlFlow::Break(Ending { stop_reason, ..Ending::STOPPED }));
+        }
 
-            let request = Request { system: SYSTEM_PROMPT, tools: &tools::SPECS, messages: &self.history.messages };
-            let listener = self.journal.listener(self.progress.steps.len());
-            let response = match self.agent.model.respond(&request, self.stop, listener).await {
-                Ok(response) => response,
-                Err(failure) => return Ok(Ending::failed(failure)),
-            };
-            responses += 1;
-            let (end, has_calls) = (response.end, response.calls().next().is_some());
-            self.take(Step::Response(response));
-            match end {
-                End::Stopped => return Ok(Ending::STOPPED),
-                End::Refused => return Ok(Ending::failed("The model declined this request.")),
-                End::ContextFull => {
-                    return Ok(Ending::failed("The chat has outgrown the model's context. Start another."));
-                }
-                _ if has_calls => {}
-                End::OutOfRoom => self.take(Step::Notice(CONTINUE.to_owned())),
-                End::Complete => return Ok(Ending::FINISHED),
-            }
+        let request = Request { system: SYSTEM_PROMPT, tools: &self.tools, messages: &self.history.messages };
+        let is_long = self.history.tokens(&request) > self.turn.route.model().usable_tokens();
+        if self.history.is_compactable
+            && (mem::take(&mut self.must_compact) || is_long || request.attached_bytes() > ATTACHED_BYTES)
+        {
+            return Box::pin(self.compact()).await;
+        }
+        let notices = [self.journal.take_news().into_step(), self.history.repeats.warning().map(Step::Notice)];
+        notices.into_iter().flatten().for_each(|notice| self.take(notice));
+        Ok(self.ask_model().await)
+    }
+
+    fn reason_to_end(&self) -> Option<Ending> {
+        if self.stop.is_cancelled() {
+            Some(Ending::STOPPED)
+        } else if self.history.has_asked {
+            Some(Ending::FINISHED)
+        } else if self.responses >= limits::RESPONSES_PER_TURN {
+            Some(Ending::failed(format!(
+                "The agent reached the limit of {} steps in one turn. Ask it to go on.",
+                self.responses
+            )))
+        } else {
+            self.history.repeats.reason_to_give_up().map(Ending::failed)
         }
     }
 
-    async fn answer_calls(&mut self) -> Result<()> {
-        while let Some(call) = self.history.unanswered.front().cloned() {
-            if self.stop.is_cancelled() {
-                self.take(Step::Tools(self.history.unanswered.iter().map(tools::not_run).collect()));
-            } else if tools::needs_sandbox(&call) {
-                self.journal.record(self.progress).await?;
-                let workshop = self.agent.workshop.as_deref();
-                // Boxed, so that only a turn that is running a command pays for this large future.
-                let outcome =
-                    Box::pin(tools::run_in_sandbox(workshop, self.place, &call, self.progress, self.stop)).await?;
-                self.take(Step::Tools(vec![outcome]));
-            } else {
-                let calls = self.history.unanswered.iter().take_while(|call| !tools::needs_sandbox(call));
-                let outcomes = tools::run_on_tree(
-                    calls.cloned().collect(),
-                    self.place.mode,
-                    self.history.lost.clone(),
-                    self.progress,
-                )
-                .await?;
-                self.take(Step::Tools(outcomes));
+    async fn ask_model(&mut self) -> ControlFlow<Ending> {
+        let (route, listener) = (&self.turn.route, self.journal.listener(self.progress.steps.len()));
+        let (chosen, request) =
+            (route.model(), Request { system: SYSTEM_PROMPT, tools: &self.tools, messages: &self.history.messages });
+        let response = match route.respond(&request, self.stop, listener).await {
+            Ok(response) => response,
+            Err(failure @ Failure::Overflow(_)) => return self.overflowed(failure),
+            Err(failure) => return ControlFlow::Break(Ending::failed(failure)),
+        };
+        self.responses += 1;
+        let (end, has_calls, has_fallen_back) =
+            (response.end, response.calls().next().is_some(), response.model != chosen.id);
+        self.take(Step::Response(response));
+        if has_fallen_back {
+            let text = format!("{} did not answer, so {} took over.", chosen.label, route.model().label);
+            self.take(Step::Marker(Marker::new(MarkerKind::ModelChanged, text)));
+        }
+        match end {
+            End::Stopped => return ControlFlow::Break(Ending::STOPPED),
+            End::Refused => return ControlFlow::Break(Ending::failed("The model declined this request.")),
+            End::ContextFull => return self.overflowed(Failure::Overflow("it filled up in mid-response".to_owned())),
+            _ if has_calls => {}
+            End::OutOfRoom => self.take(Step::Notice(CONTINUE.to_owned())),
+            End::Complete => return ControlFlow::Break(Ending::FINISHED),
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn overflowed(&mut self, failure: Failure) -> ControlFlow<Ending> {
+        (self.overflows, self.must_compact) = (self.overflows + 1, true);
+        match self.history.is_compactable && self.overflows < OVERFLOWS_PER_TURN {
+            true => ControlFlow::Continue(()),
+            false => ControlFlow::Break(Ending::failed(format!(
+                "{failure}. A summary does not make it fit; send less at once, or choose a larger model."
+            ))),
+        }
+    }
+
+    async fn compact_on_request(&mut self) -> Result<Ending> {
+        if !self.history.is_compactable {
+            return Ok(Ending::FINISHED);
+        }
+        if let stop_reason @ Some(_) = self.journal.reason_to_stop().await {
+            return Ok(Ending { stop_reason, ..Ending::STOPPED });
+        }
+        Ok(Box::pin(self.compact()).await?.break_value().unwrap_or(Ending::FINISHED))
+    }
+
+    async fn compact(&mut self) -> Result<ControlFlow<Ending>> {
+        let summary =
+            compaction::summarise(&self.turn.route, &self.history.messages, self.stop, &mut self.progress.steps);
+        let text = match summary.await {
+            Ok(Some(text)) => text,
+            Ok(None) => return Ok(ControlFlow::Break(Ending::STOPPED)),
+            Err(failure) => {
+                return Ok(ControlFlow::Break(Ending::failed(format!("The chat could not be summed up. {failure}"))));
             }
+        };
+        let site = briefing::restate(self.progress, self.turn, &self.journal.locks(), &self.history.told)?;
+        self.take(Step::Summary { text, site, replaced: self.history.recollections.clone() });
+        Ok(ControlFlow::Continue(()))
+    }
+
+    async fn answer_calls(&mut self) -> Result<()> {
+        while let Some(call) = self.history.unanswered.front() {
+            let Self { agent, turn, first_turn, stop, .. } = *self;
+            let bench = Bench { agent, turn, first_turn, offered: &self.tools, history: &self.history, stop };
+            let outcomes = if stop.is_cancelled() {
+                self.history.unanswered.iter().map(tools::not_run).collect()
+            } else if tools::reaches_outside(call) {
+                self.journal.record(self.progress).await?;
+                // Boxed, so that only a turn that is running a command pays for this large future.
+                vec![Box::pin(bench.run_outside(call, self.progress, self.journal)).await?]
+            } else {
+                bench.run_on_tree(self.progress, self.journal.locks()).await?
+            };
+            self.take(Step::Tools(outcomes));
         }
         Ok(())
     }
 
     fn take(&mut self, step: Step) {
-        self.history.add(step.clone());
+        self.history.add(&step);
         self.progress.steps.push(step);
     }
 }

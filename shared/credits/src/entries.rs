@@ -12,11 +12,13 @@ use plait_protocol::{
 const PAGE: usize = 200;
 
 /// Wraps a query of entries, or of their sums, with the names that [`spender_in`] reads.
-/// A chat is named by the title that it was charged under; before it had one, by the one that it has now.
+/// A chat is named by the title that it was charged under; before it had one, by the one that it has now, unless
+/// it has been cleared since.
 macro_rules! with_names {
     ($entries:literal, $order:literal) => {
         concat!(
-            "SELECT l.*, u.name AS member_name, s.name AS site_name, c.key, coalesce(l.chat_title, c.title) AS title FROM (",
+            "SELECT l.*, u.name AS member_name, s.name AS site_name, c.key, 
+                 coalesce(l.chat_title, (SELECT c.title FROM turns WHERE id = l.turn_id AND text IS NOT NULL)) AS title FROM (",
             $entries,
             ") l LEFT JOIN members m ON m.id = l.member_id LEFT JOIN users u ON u.id = m.user_id
              LEFT JOIN sites s ON s.id = l.site_id LEFT JOIN chats c ON c.id = l.chat_id ORDER BY ",

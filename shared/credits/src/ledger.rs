@@ -21,8 +21,8 @@ pub struct Spending<'a> {
 }
 
 /// Takes as much of the cost as the balance has; the rest is absorbed.
-pub fn charge_response(tx: &mut SiteTx, spending: Spending) {
-    record(tx, EntryKind::Response, spending.usage.credits, spending);
+pub fn charge(tx: &mut SiteTx, kind: EntryKind, spending: Spending) {
+    record(tx, kind, spending.usage.credits, spending);
 }
 
 /// Recorded so that the operator sees what it cost, and never charged.

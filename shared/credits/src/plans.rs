@@ -73,7 +73,7 @@ pub async fn set_plan(db: &Db, caller: Caller, SetPlan { workspace_id, plan }: S
 }
 
 /// Marks the sites whose terms have changed, as [`set_plan`] does.
-pub async fn define_plan(db: &Db, DefinePlan { plan, limits: wanted }: DefinePlan) -> Result<()> {
+pub async fn define_plan(db: &Db, caller: Caller, DefinePlan { plan, limits: wanted }: DefinePlan) -> Result<()> {
     check(&plan, wanted).map_err(Refusal::InvalidInput)?;
     let mut tx = db.begin().await?;
     tx.write(
@@ -89,6 +89,7 @@ pub async fn define_plan(db: &Db, DefinePlan { plan, limits: wanted }: DefinePla
             wanted.builds
         ],
     );
+    audit::record_own(&mut tx, caller.user, None, "plan.defined", json!({"plan": plan, "limits": wanted}));
     let count: i64 = tx.query_one("SELECT count(*) FROM plans", &[]).await?.get(0);
     ensure!(count <= limits::PLANS, Refusal::TooMany { what: "plans", limit: limits::PLANS });
     let on_it = tx.query("SELECT id FROM workspaces WHERE plan = $1 ORDER BY id FOR NO KEY UPDATE", &[&plan]).await?;

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use plait_accounts::workspaces;
-use plait_db::{Row, Site, SiteTx, Tx};
+use plait_db::{Site, SiteTx, Tx};
 use plait_domain::{Terms, WorkspaceId};
 use plait_protocol::Refusal;
 
@@ -23,25 +23,27 @@ pub async fn admit_site(tx: &mut Tx, workspace: WorkspaceId, bytes: i64) -> Resu
     Ok(Terms { open_chats, running_chats, workspace_bytes: limits.stored_bytes, is_locked: false })
 }
 
-/// What the workspace `$1` stores.
-pub const STORED_BYTES: &str = "SELECT sum(stored_bytes)::bigint FROM sites WHERE workspace_id = $1";
-
-/// `stored` answers [`STORED_BYTES`].
-pub fn check_growth(terms: Terms, stored: &[Row], more_bytes: i64) -> Result<(), Refusal> {
-    let used = stored.first().and_then(|row| row.get(0)).unwrap_or(0) + more_bytes;
+/// `stored` is what all of the workspace's sites store.
+pub fn check_growth(terms: Terms, stored: i64) -> Result<(), Refusal> {
     match terms.workspace_bytes {
         _ if terms.is_locked => Err(Refusal::SiteLocked),
-        Some(limit) if used > limit => Err(Refusal::StorageFull { limit }),
+        Some(limit) if stored > limit => Err(Refusal::StorageFull { limit }),
         _ => Ok(()),
     }
 }
 
+/// What the workspace of `sites s` stores; zero, at no cost, if its plan has no limit.
+#[macro_export]
+macro_rules! stored_bytes {
+    () => {
+        "CASE WHEN s.workspace_bytes IS NULL THEN 0
+             ELSE (SELECT sum(stored_bytes)::bigint FROM sites WHERE workspace_id = s.workspace_id) END"
+    };
+}
+
 /// Refuses if the site is locked, or its workspace has no room for `more_bytes`.
 pub async fn allow_growth(tx: &mut SiteTx, more_bytes: i64) -> Result<()> {
-    let Site { terms, workspace, .. } = tx.site;
-    let stored = match terms.workspace_bytes {
-        Some(_) => tx.query(STORED_BYTES, &[&workspace]).await?,
-        None => Vec::new(),
-    };
-    Ok(check_growth(terms, &stored, more_bytes)?)
+    let Site { id, terms, .. } = tx.site;
+    let stored = tx.query_one(concat!("SELECT ", stored_bytes!(), " FROM sites s WHERE id = $1"), &[&id]).await?;
+    Ok(check_growth(terms, stored.get::<_, i64>(0) + more_bytes)?)
 }

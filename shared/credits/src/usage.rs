@@ -20,19 +20,25 @@ pub async fn get_usage(db: &Db, teammate: Teammate, input: GetUsage) -> Result<U
         (0..limits::USAGE_DAYS).contains(&(to - from).num_days()) && (2000..10_000).contains(&to.year()),
         Refusal::InvalidInput(format!("`from` and `to` should span 1 to {} days since 2000.", limits::USAGE_DAYS))
     );
+    // A title's entry costs the workspace nothing, and is read only for the title.
     let sql = with_names!(
         "SELECT (created_at AT TIME ZONE 'UTC')::date AS day, member_id, site_id, chat_id,
              CASE WHEN kind = 'charge' THEN description END AS purpose,
              (max(ARRAY[lpad(number::text, 19, '0'), chat_title] COLLATE \"C\") FILTER (WHERE chat_title IS NOT NULL))[2]
                  AS chat_title,
-             count(*) FILTER (WHERE kind = 'response') AS responses, -sum(amount)::bigint AS charged,
-             sum(cost)::bigint AS cost, sum(input_tokens)::bigint AS input_tokens,
-             sum(cache_read_tokens)::bigint AS cache_read_tokens, sum(cache_write_tokens)::bigint AS cache_write_tokens,
-             sum(output_tokens)::bigint AS output_tokens, bool_or(usage_estimated) AS usage_estimated
+             count(*) FILTER (WHERE kind = 'response') AS responses,
+             -coalesce(sum(amount) FILTER (WHERE kind <> 'title'), 0)::bigint AS charged,
+             coalesce(sum(cost) FILTER (WHERE kind <> 'title'), 0)::bigint AS cost,
+             coalesce(sum(input_tokens) FILTER (WHERE kind <> 'title'), 0)::bigint AS input_tokens,
+             coalesce(sum(cache_read_tokens) FILTER (WHERE kind <> 'title'), 0)::bigint AS cache_read_tokens,
+             coalesce(sum(cache_write_tokens) FILTER (WHERE kind <> 'title'), 0)::bigint AS cache_write_tokens,
+             coalesce(sum(output_tokens) FILTER (WHERE kind <> 'title'), 0)::bigint AS output_tokens,
+             coalesce(bool_or(usage_estimated) FILTER (WHERE kind <> 'title'), false) AS usage_estimated,
+             max(turn_id::text)::uuid AS turn_id
          FROM ledger
-         WHERE workspace_id = $1 AND kind IN ('response', 'charge')
+         WHERE workspace_id = $1 AND kind <> 'grant'
              AND created_at >= $2::date::timestamp AT TIME ZONE 'UTC' AND created_at < ($3::date + 1)::timestamp AT TIME ZONE 'UTC'
-         GROUP BY 1, 2, 3, 4, 5",
+         GROUP BY 1, 2, 3, 4, 5 HAVING bool_or(kind <> 'title')",
         "l.day, l.member_id, l.site_id, l.chat_id, l.purpose"
     );
     let row = |row: &Row| UsageRow {

@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use anyhow::Result;
 use plait_broker::{Queue, Work};
-use plait_domain::{Credits, ObjectId, SiteCopy, SiteId, Terms, TurnId, WorkspaceId};
+use plait_domain::{ChatKey, Credits, ObjectId, SiteCopy, SiteId, Terms, TurnId, WorkspaceId};
 use plait_live::Live;
 use plait_protocol::{Event, Refusal};
 use tokio_postgres::Row;
@@ -23,7 +23,7 @@ macro_rules! site_columns {
     () => {
         "s.id, s.workspace_id, s.head_commit, s.head_tree, s.last_pack, s.compacted_to, s.last_event, s.pruned_events,
          s.stored_bytes, s.last_position, s.is_built, s.open_chats, s.running_chats, s.workspace_bytes, s.is_locked,
-         (SELECT balance FROM balances WHERE workspace_id = s.workspace_id)"
+         (SELECT balance FROM balances WHERE workspace_id = s.workspace_id), s.offers_wallet, s.locks_version, s.facts_version"
     };
 }
 
@@ -45,6 +45,11 @@ pub struct Site {
     pub terms: Terms,
     /// The workspace's, if it is metered. Other sites' charges change it without this site's lock.
     pub balance: Option<Credits>,
+    pub offers_wallet: bool,
+    /// Zero until a path has been locked.
+    pub locks_version: i64,
+    /// Zero until a fact has been kept.
+    pub facts_version: i64,
 }
 
 /// Identifies one state of a site's list of packs.
@@ -75,6 +80,9 @@ impl Site {
                 is_locked: row.get(14),
             },
             balance: row.get(15),
+            offers_wallet: row.get(16),
+            locks_version: row.get(17),
+            facts_version: row.get(18),
         }
     }
 
@@ -92,7 +100,7 @@ impl Site {
 type AfterCommit = Box<dyn FnOnce(&Live) + Send + Sync>;
 
 pub struct SiteTx {
-    /// Changes to this, apart from its terms and balance, are stored by the commit.
+    /// Changes to this, apart from its settings, terms and balance, are stored by the commit.
     pub site: Site,
     as_locked: Site,
     tx: Tx,
@@ -202,6 +210,13 @@ impl SiteTx {
         self.tx.write(sql, params![self.site.id, first_event, turns]);
     }
 
+    /// Removes the stored events that repeat a chat's markers.
+    pub fn forget_markers(&mut self, chat: ChatKey, first_event: i64) {
+        let sql = "DELETE FROM events WHERE site_id = $1 AND number >= $2 AND starts_with(body::text, $3)";
+        let start = format!(r#"{{"type":"marker.added","chatId":"{chat}""#);
+        self.tx.write(sql, params![self.site.id, first_event, start]);
+    }
+
     /// Returns the site as it now stands.
     pub async fn commit(self) -> Result<Site> {
         let Self { mut site, as_locked, mut tx, db, events, work, after_commit, charged } = self;
@@ -221,7 +236,8 @@ impl SiteTx {
                      FROM unnest($3::uuid[], $4::text[]) WITH ORDINALITY AS e (transcript_of, body, place)
                  )
                  UPDATE sites SET head_commit = $5, head_tree = $6, last_pack = $7, compacted_to = $8,
-                     last_event = $9, pruned_events = $10, stored_bytes = $11, last_position = $12, is_built = $13
+                     last_event = $9, pruned_events = $10, stored_bytes = $11, last_position = $12, is_built = $13,
+                     locks_version = $14, facts_version = $15
                  WHERE id = $1",
                 params![
                     site.id,
@@ -236,7 +252,9 @@ impl SiteTx {
                     site.pruned_events,
                     site.stored_bytes,
                     site.last_position,
-                    site.is_built
+                    site.is_built,
+                    site.locks_version,
+                    site.facts_version
                 ],
             );
         }

@@ -52,6 +52,17 @@ pub enum Role {
     Owner,
 }
 
+impl Role {
+    /// A token that gives this role needs these, or it could give itself what it lacks by way of a new account.
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Viewer => &[Scope::SitesRead],
+            Self::ContentEditor => &[Scope::SitesRead, Scope::SitesWrite],
+            Self::Editor | Self::Admin | Self::Owner => &Scope::ALL,
+        }
+    }
+}
+
 /// Who may call an operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -2,12 +2,16 @@
 
 use std::collections::HashSet;
 
-use crate::{ChatId, Terms, TurnId, WaitReason};
+use crate::{ChatId, Terms, TurnId, WaitReason, limits};
+
+/// Background tasks have slots of their own, from this number up.
+const FIRST_TASK_SLOT: i16 = 100;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Waiting {
     pub id: TurnId,
     pub chat: ChatId,
+    pub is_task: bool,
     pub is_paused: bool,
     /// A job that has yet to end.
     pub after: Option<TurnId>,
@@ -27,8 +31,14 @@ pub enum Verdict {
 pub fn decide(busy_chats: &[ChatId], used_slots: &[i16], waiting: &[Waiting], terms: Terms) -> Vec<Verdict> {
     let mut busy: HashSet<ChatId> = busy_chats.iter().copied().collect();
     let mut paused = HashSet::new();
-    let room = (terms.running_chats as usize).saturating_sub(used_slots.len());
-    let mut free = (0..).filter(|slot| !used_slots.contains(slot)).take(room);
+    let mut free = [
+        (0..FIRST_TASK_SLOT, terms.running_chats as usize),
+        (FIRST_TASK_SLOT..i16::MAX, limits::RUNNING_TASKS_PER_SITE),
+    ]
+    .map(|(pool, limit)| {
+        let room = limit.saturating_sub(used_slots.iter().filter(|slot| pool.contains(slot)).count());
+        pool.filter(|slot| !used_slots.contains(slot)).take(room)
+    });
     let verdict = |message: &Waiting| {
         paused.extend(message.is_paused.then_some(message.chat));
         let is_next = busy.insert(message.chat);
@@ -37,7 +47,7 @@ pub fn decide(busy_chats: &[ChatId], used_slots: &[i16], waiting: &[Waiting], te
             () if paused.contains(&message.chat) => WaitReason::QueuePaused,
             () if !is_next => WaitReason::ChatBusy,
             () if message.after.is_some() => WaitReason::WaitingForJob,
-            () => match free.next() {
+            () => match free[usize::from(message.is_task)].next() {
                 Some(slot) => return Verdict::Start { slot },
                 None => WaitReason::RunningLimit,
             },
@@ -70,7 +80,7 @@ mod tests {
     }
 
     fn message(chat: ChatId) -> Waiting {
-        Waiting { id: TurnId::generate(), chat, is_paused: false, after: None }
+        Waiting { id: TurnId::generate(), chat, is_task: false, is_paused: false, after: None }
     }
 
     #[test]
@@ -79,6 +89,16 @@ mod tests {
         assert_eq!(
             decide(&[a], &[1], &[a, b, b, c, d, d].map(message), running(3)),
             [Wait(ChatBusy), Start { slot: 0 }, Wait(ChatBusy), Start { slot: 2 }, Wait(RunningLimit), Wait(ChatBusy)]
+        );
+    }
+
+    #[test]
+    fn tasks_run_two_at_once_beside_the_chats() {
+        let [a, b, c, d] = [(); 4].map(|()| message(ChatId::generate()));
+        let task = |message| Waiting { is_task: true, ..message };
+        assert_eq!(
+            decide(&[], &[100], &[task(a), task(b), c, d], running(1)),
+            [Start { slot: 101 }, Wait(RunningLimit), Start { slot: 0 }, Wait(RunningLimit)]
         );
     }
 

@@ -41,7 +41,7 @@ macro_rules! ids {
     )*};
 }
 
-ids!(WorkspaceId, UserId, MemberId, SiteId, ChatId, TurnId, MergeRequestId, TokenId, LinkId);
+ids!(WorkspaceId, UserId, MemberId, SiteId, ChatId, TurnId, MergeRequestId, TokenId, LinkId, AttachmentId);
 
 /// A chat's public name, unique within its site.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ToSql, FromSql)]
@@ -58,6 +58,15 @@ impl ChatKey {
     /// The `number`th chat ever opened on a site; `main` is the first.
     pub fn numbered(number: i64) -> Self {
         Self(format!("chat-{number}"))
+    }
+
+    /// Tasks are numbered along with chats.
+    pub fn of_task(number: i64) -> Self {
+        Self(format!("task-{number}"))
+    }
+
+    pub fn is_task(&self) -> bool {
+        self.0.starts_with("task-")
     }
 
     pub fn is_main(&self) -> bool {

@@ -3,8 +3,10 @@
 mod access;
 pub mod admission;
 mod credits;
+mod diff;
 mod ids;
 pub mod limits;
+mod locks;
 mod merging;
 mod object_id;
 mod path;
@@ -14,7 +16,11 @@ mod turn;
 
 pub use access::{Actor, Caller, Permission, Role, Rule, Scope, Scopes, Standing, Teammate};
 pub use credits::{Credits, Price};
-pub use ids::{ChatId, ChatKey, LinkId, MemberId, MergeRequestId, SiteId, TokenId, TurnId, UserId, WorkspaceId};
+pub use diff::{ChangeKind, FileDiff};
+pub use ids::{
+    AttachmentId, ChatId, ChatKey, LinkId, MemberId, MergeRequestId, SiteId, TokenId, TurnId, UserId, WorkspaceId,
+};
+pub use locks::Locks;
 pub use merging::{
     Conflict, ConflictKind, Defect, DefectKind, FileChange, LostVersion, MergePhase, MergeReport, MergeState, SiteCopy,
 };

@@ -17,6 +17,9 @@ pub const EMAIL_CHARS: usize = 254;
 pub const PASSWORD_CHARS: std::ops::RangeInclusive<usize> = 10..=1024;
 pub const USAGE_DAYS: i64 = 366;
 
+pub const RUNNING_TASKS_PER_SITE: usize = 2;
+/// Those not yet applied or discarded.
+pub const OPEN_TASKS_PER_SITE: i64 = 20;
 pub const WAITING_PER_SITE: usize = 20;
 pub const WAITING_PER_MEMBER: usize = 8;
 
@@ -29,6 +32,21 @@ pub const DRAFT_CHARS: usize = 150_000;
 pub const IDEMPOTENCY_KEY_CHARS: usize = 200;
 pub const WAIT_SECONDS: u64 = 60;
 
+pub const ATTACHMENTS_PER_MESSAGE: usize = 10;
+pub const IMAGE_BYTES: usize = 20 * MB;
+pub const IMAGE_PIXELS: u64 = 64_000_000;
+/// For all of one message's together; providers take about 32 MB in a request, in base64.
+pub const PDF_BYTES: usize = 10 * MB;
+pub const TEXT_ATTACHMENT_BYTES: usize = 2 * MB;
+/// Of each of mentioned files, picked elements and errors.
+pub const REFERENCES_PER_MESSAGE: usize = 20;
+pub const REFERENCE_CHARS: usize = 20_000;
+/// Of a conversation as it is stored. The site is locked while it is copied.
+pub const FORK_BYTES: usize = 64 * MB;
+pub const LOCKS_PER_SITE: i64 = 10_000;
+pub const FACTS_PER_SITE: i64 = 50;
+pub const FACT_CHARS: usize = 400;
+
 pub const PATH_BYTES: usize = 1024;
 pub const PATH_PART_BYTES: usize = 255;
 pub const PATH_DEPTH: usize = 64;
@@ -40,6 +58,8 @@ pub const ARCHIVE_BYTES: usize = 512 * MB;
 
 /// Model responses in one turn.
 pub const RESPONSES_PER_TURN: usize = 100;
+/// How often one call may fail in the same way in a turn.
+pub const REPEATED_FAILURES: usize = 5;
 /// How often one turn's merge goes back to its agent. Each other running chat can cause one round.
 pub const CONFLICT_ROUNDS: i32 = 5;
 /// How many of a chat's changed files are listed.

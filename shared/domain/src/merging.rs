@@ -28,6 +28,8 @@ pub enum ConflictKind {
     PackageSetting,
     /// The commit that the copy started from is gone, so nothing says which side changed the file.
     BaseMissing,
+    /// The file is a person's: they uploaded or locked it.
+    Locked,
 }
 
 impl ConflictKind {
@@ -118,6 +120,9 @@ pub struct MergeReport {
     pub state: MergeState,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub commit: Option<ObjectId>,
+    /// The site's head just before `commit`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<ObjectId>,
     /// What keeps the changes from landing; or, once they have, the files where the site's version won.
     pub conflicts: Vec<Conflict>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -126,17 +131,17 @@ pub struct MergeReport {
 
 impl MergeReport {
     pub const NOTHING: Self =
-        Self { state: MergeState::Nothing, commit: None, conflicts: Vec::new(), problems: Vec::new() };
+        Self { state: MergeState::Nothing, commit: None, parent: None, conflicts: Vec::new(), problems: Vec::new() };
 
-    pub fn merged(commit: ObjectId) -> Self {
-        Self { state: MergeState::Merged, commit: Some(commit), ..Self::NOTHING }
+    pub fn merged(parent: ObjectId, commit: ObjectId) -> Self {
+        Self { state: MergeState::Merged, commit: Some(commit), parent: Some(parent), ..Self::NOTHING }
     }
 
     /// A file that still holds markers is a conflict that was never settled, so it is listed as both.
     pub fn unmerged(mut conflicts: Vec<Conflict>, problems: Vec<Defect>) -> Self {
         let marked = problems.iter().filter(|problem| problem.kind == DefectKind::ConflictMarkers);
         conflicts.extend(marked.map(|problem| Conflict::new(problem.path.clone(), ConflictKind::SameLines)));
-        Self { state: MergeState::Unmerged, commit: None, conflicts, problems }
+        Self { state: MergeState::Unmerged, commit: None, parent: None, conflicts, problems }
     }
 
     /// Carries over what an earlier round of the same turn found out and this one cannot know.

@@ -38,6 +38,6 @@ impl Terms {
     }
 
     pub fn makes_read_only(self, chat: &ChatKey) -> bool {
-        !self.allows_several_chats() && !chat.is_main()
+        !self.allows_several_chats() && !chat.is_main() && !chat.is_task()
     }
 }

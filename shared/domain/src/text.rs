@@ -5,6 +5,11 @@ pub fn head(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
+/// At most the last `bytes` bytes of `text`.
+pub fn tail(text: &str, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(text.len().saturating_sub(bytes))..]
+}
+
 /// The first line of `text`, ending in an ellipsis when anything was left out.
 pub fn one_line(text: &str, bytes: usize) -> String {
     let text = text.trim();

@@ -1,7 +1,7 @@
 //! Works out what landing a request would do, without locks and without storing anything.
 
 use anyhow::Result;
-use plait_domain::{Conflict, ConflictKind, Defect, DefectKind, FileChange, ObjectId, SiteCopy, SitePath};
+use plait_domain::{Conflict, ConflictKind, Defect, DefectKind, FileChange, Locks, ObjectId, SiteCopy, SitePath};
 use plait_merge::{Rebased, packages, rebase};
 use plait_repo::{Change, Commit, Draft};
 
@@ -37,11 +37,11 @@ impl Attempt {
     }
 }
 
-pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, request: &Request) -> Result<Attempt> {
+pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, locks: &Locks, request: &Request) -> Result<Attempt> {
     let (copy, lock_error) = request.relocked.clone().unwrap_or((request.copy, None));
     let (mut rebased, message) = match &request.source {
         Source::Turn { key, .. } | Source::Unmerged { key, .. } => {
-            (rebase(objects, copy, head)?, format!("Merge the changes of {key}"))
+            (rebase(objects, copy, head)?.respecting(objects, locks)?, format!("Merge the changes of {key}"))
         }
         Source::Write => {
             let changes = objects.diff(objects.tree_of(copy.base)?, copy.tree)?;

@@ -3,11 +3,14 @@
 use anyhow::Result;
 use plait_agent::Landing;
 use plait_db::{Db, Json, Row, SiteTx, params};
-use plait_domain::{Actor, ChatId, ObjectId, SiteId, SitePath, TurnId};
+use plait_domain::{Actor, ChatId, ChatKey, ObjectId, Permission, SiteId, SitePath, TurnId, text};
 use plait_protocol::{
-    Refusal,
+    Marker, MarkerKind, Refusal,
+    files::{Diff, DiffBackup},
     sites::{Backup, BackupList, ListBackups},
 };
+use plait_sites::Platform;
+use plait_turns::{chats, markers};
 
 /// Changes that a person merges by hand count as those of their chat's last turn.
 pub(crate) fn record(tx: &mut SiteTx, turn: Option<TurnId>, chat: Option<ChatId>, paths: Vec<SitePath>) {
@@ -40,21 +43,65 @@ pub async fn landings_since(db: &Db, site: SiteId, commit: ObjectId, head: Objec
     Ok(landings)
 }
 
-/// A turn lands at most once, and is undone at most once.
-pub(crate) async fn commit_of(db: &Db, site: SiteId, turn: TurnId) -> Result<Option<ObjectId>> {
-    let sql =
-        "SELECT commit FROM backups WHERE turn_id = $2 AND site_id = $1 AND NOT is_undone ORDER BY number DESC LIMIT 1";
-    Ok(db.query_opt(sql, &[&site, &turn]).await?.map(|row| row.get(0)))
+/// A turn lands at most once, and is undone at most once. With no `turn`, the chat's latest that can be undone.
+pub(crate) async fn undoable(
+    db: &Db,
+    site: SiteId,
+    chat: &ChatKey,
+    turn: Option<TurnId>,
+) -> Result<Option<(TurnId, ObjectId)>> {
+    let row = match turn {
+        Some(turn) => {
+            let sql = "SELECT turn_id, commit FROM backups WHERE turn_id = $2 AND site_id = $1 AND NOT is_undone ORDER BY number DESC LIMIT 1";
+            db.query_opt(sql, &[&site, &turn]).await?
+        }
+        None => {
+            let sql = "SELECT b.turn_id, b.commit FROM turns t JOIN backups b ON b.turn_id = t.id AND NOT b.is_undone
+                       WHERE t.chat_id = $1 AND t.text IS NOT NULL ORDER BY t.position DESC, b.number DESC LIMIT 1";
+            db.query_opt(sql, &[&chats::open_chat_id(db, site, chat).await?]).await?
+        }
+    };
+    Ok(row.map(|row| (row.get(0), row.get(1))))
 }
 
-pub(crate) fn mark_undone(tx: &mut SiteTx, turn: TurnId, commit: ObjectId) {
+pub(crate) async fn mark_undone(tx: &mut SiteTx, turn: TurnId, commit: ObjectId) -> Result<()> {
     tx.write("UPDATE backups SET is_undone = true WHERE turn_id = $1 AND commit = $2", params![turn, commit]);
+    let sql = "SELECT coalesce(c.parent_key, c.key), left(t.text, 200) FROM turns t JOIN chats c ON c.id = t.chat_id
+               WHERE t.id = $1 AND t.text IS NOT NULL";
+    if let Some(row) = tx.query_opt(sql, &[&turn]).await? {
+        let text = format!("The changes for {:?} were undone.", text::one_line(row.get(1), 120));
+        markers::add(tx, row.get(0), Marker { job_id: Some(turn), ..Marker::new(MarkerKind::Undone, text) });
+    }
+    Ok(())
 }
 
 pub async fn list_backups(db: &Db, actor: Actor, input: ListBackups) -> Result<BackupList> {
-    let before: i64 = input.before.map_or(Ok(i64::MAX), |id| id.parse()).map_err(|_| Refusal::NotFound("backup"))?;
-    let sql = "SELECT number, commit, turn_id FROM backups WHERE site_id = $1 AND number < $2 ORDER BY number DESC LIMIT 1000";
-    let backup =
-        |row: &Row| Backup { backup_id: row.get::<_, i64>(0).to_string(), commit: row.get(1), job_id: row.get(2) };
-    Ok(BackupList { backups: db.query(sql, &[&actor.site, &before]).await?.iter().map(backup).collect() })
+    let before = input.before.as_deref().map_or(Ok(i64::MAX), number_of)?;
+    let sql = "SELECT number, commit, turn_id, created_at, paths, is_undone, (SELECT left(text, 200) FROM turns WHERE id = turn_id AND $3)
+               FROM backups WHERE site_id = $1 AND number < $2 ORDER BY number DESC LIMIT 1000";
+    let backup = |row: &Row| Backup {
+        backup_id: row.get::<_, i64>(0).to_string(),
+        commit: row.get(1),
+        job_id: row.get(2),
+        at: row.get(3),
+        paths: row.get::<_, Json<_>>(4).0,
+        is_undone: row.get(5),
+        request: row.get(6),
+    };
+    let rows = db.query(sql, &[&actor.site, &before, &actor.standing.allows(Permission::ReadChats)]).await?;
+    Ok(BackupList { backups: rows.iter().map(backup).collect() })
+}
+
+pub async fn diff_backup(platform: &Platform, actor: Actor, input: DiffBackup) -> Result<Diff> {
+    let sql = "SELECT commit FROM backups WHERE site_id = $1 AND number = $2";
+    let row = platform.db.query_opt(sql, &[&actor.site, &number_of(&input.backup_id)?]).await?;
+    let commit = row.ok_or(Refusal::NotFound("backup"))?.get(0);
+    plait_sites::diff(platform, actor.site, move |objects| {
+        Ok([objects.tree_of(objects.parent_of(commit)?)?, objects.tree_of(commit)?])
+    })
+    .await
+}
+
+fn number_of(backup_id: &str) -> Result<i64, Refusal> {
+    backup_id.parse().map_err(|_| Refusal::NotFound("backup"))
 }

@@ -8,7 +8,7 @@ use plait_domain::SiteId;
 use plait_protocol::LiveEvent;
 use plait_repo::Draft;
 use plait_sites::{
-    Platform, compaction,
+    Platform, compaction, locks,
     packs::{self, Staged},
 };
 use plait_telemetry::{metrics, spans};
@@ -50,7 +50,7 @@ pub async fn run_lane(platform: &Platform, site: SiteId) -> Result<bool> {
     Ok(is_due)
 }
 
-/// The site afterwards, and whether another turn is waiting to merge. `None` when another merger got there first.
+/// The site afterwards, and whether another turn is waiting to merge. `None` when the site changed meanwhile.
 async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Option<(Site, bool)>> {
     let started = Instant::now();
     if let Source::Turn { key, turn, .. } = &request.source {
@@ -59,8 +59,8 @@ async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Opti
     let (mut objects, mut attempted, mut pack) = (Draft::default(), Attempt::Impossible, Staged::default());
     if request.failures < FAILURES_PER_REQUEST {
         objects = packs::open(platform, &site).await?;
-        let request = request.clone();
-        attempted = objects.on_own_thread(move |objects| attempt(objects, site.fresh_copy(), &request)).await?;
+        let (request, locks) = (request.clone(), locks::of(&platform.db, &site).await?);
+        attempted = objects.on_own_thread(move |objects| attempt(objects, site.fresh_copy(), &locks, &request)).await?;
         if let Some(root) = attempted.root() {
             pack = packs::stage(platform, site.id, &objects, root).await?;
         }
@@ -77,7 +77,9 @@ async fn land(platform: &Platform, site: Site, request: &Request) -> Result<Opti
     // A single active consumer is not a lock: a merger that was frozen may wake here with a stale view.
 
     let taken = request::lock_and_take(&platform.db, site.id, request, to_relock).await?;
-    let Some((mut tx, queues)) = taken.filter(|(tx, _)| tx.site.head_commit == site.head_commit) else {
+    let Some((mut tx, queues)) =
+        taken.filter(|(tx, _)| (tx.site.head_commit, tx.site.locks_version) == (site.head_commit, site.locks_version))
+    else {
         return Ok(None);
     };
     let more_came = request::has_merging_turn(&queues, request.source.turn());

@@ -9,7 +9,7 @@ mod settle;
 mod submit;
 pub mod sweep;
 
-pub use backups::{landings_since, list_backups};
+pub use backups::{diff_backup, landings_since, list_backups};
 pub use lane::{compact, run_lane};
 pub use relock::relock_next;
-pub use submit::{finish_turn, merge_chat_changes, undo_turn, write_file};
+pub use submit::{apply_task, finish_turn, merge_chat_changes, undo_turn, upload_file, write_file};

@@ -40,7 +40,7 @@ impl Settlement<'_> {
             Source::Write => self.apply(attempt, None),
             Source::Undo { turn } => {
                 if matches!(attempt, Attempt::Clean { .. }) {
-                    backups::mark_undone(self.tx, *turn, self.request.copy.base);
+                    backups::mark_undone(self.tx, *turn, self.request.copy.base).await?;
                 }
                 self.apply(attempt, None)
             }
@@ -49,7 +49,11 @@ impl Settlement<'_> {
                 let chat = chats::find(self.tx, key).await?;
                 match chat.copy {
                     Some(copy) if copy == self.request.copy && !queues.is_running(chat.id) => {
-                        self.apply(attempt, chat.settled_earlier().as_ref())
+                        let report = self.apply(attempt, chat.settled_earlier().as_ref());
+                        if report.state != MergeState::Unmerged {
+                            chats::note_merged_by_hand(self.tx, &chat);
+                        }
+                        report
                     }
                     Some(_) => chat.unmerged.unwrap_or(MergeReport::unmerged(Vec::new(), Vec::new())),
                     None => MergeReport::NOTHING,
@@ -111,7 +115,7 @@ impl Settlement<'_> {
                     parent,
                     paths,
                 });
-                MergeReport::merged(commit)
+                MergeReport::merged(parent, commit)
             }
         };
         let report = report.after(earlier);

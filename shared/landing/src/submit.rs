@@ -1,23 +1,29 @@
-//! The four ways that changes enter the merge queue.
+//! The ways that changes enter the merge queue.
 
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use plait_agent::Ending;
+use bytes::Bytes;
+use plait_agent::{Ending, Step};
 use plait_credits::quota;
 use plait_db::{Db, SiteTx};
-use plait_domain::{Actor, MergeReport, MergeRequestId, MergeState, Outcome, Permission, SiteCopy, SitePath, limits};
+use plait_domain::{
+    Actor, ChatKey, MergeReport, MergeRequestId, MergeState, Outcome, Permission, SiteCopy, SitePath, limits,
+};
 use plait_live::Hub;
 use plait_protocol::{
     Event, Refusal,
     chats::{ChatMerged, MergeChatChanges},
+    decode_base64,
+    files::UploadFile,
     jobs::{TurnUndone, UndoTurn},
     sites::{Landed, WriteFile},
+    tasks::{ApplyTask, TaskApplied},
 };
 use plait_repo::{Edits, Mode, Node};
-use plait_sites::{Feed, Platform, packs};
-use plait_turns::{Claim, Entry, Queues, append_steps, chats, jobs};
-use tokio::time::timeout;
+use plait_sites::{Feed, Platform, locks, packs};
+use plait_turns::{Claim, Entry, Queues, append_steps, chats, jobs, tasks};
+use tokio::{task::spawn_blocking, time::timeout};
 
 use crate::{
     backups,
@@ -40,7 +46,14 @@ pub async fn finish_turn(
     // No marker would stop this copy from landing without the work that the agent never got to settle.
     let outstanding = turn.merge.clone().filter(|_| turn.dropped_work && ending.outcome != Outcome::Finished);
     turn.begin_merging(ending.clone());
-    if let Some(report) = outstanding {
+    if turn.chat_key.is_task() {
+        let report = entry
+            .steps
+            .iter()
+            .rev()
+            .find_map(|step| if let Step::Response(response) = step { Some(response.text()) } else { None });
+        tasks::finish(tx, turn, ending.outcome, has_changes, &report.unwrap_or_default());
+    } else if let Some(report) = outstanding {
         chats::keep_unmerged(tx, turn.chat, &turn.chat_key, Some(turn.id), &report);
         turn.end(ending.outcome, report);
     } else if has_changes {
@@ -70,22 +83,60 @@ pub async fn merge_chat_changes(
     Ok(ChatMerged { chat_id: input.chat_id, merge: commit_and_wait(tx, feed, request).await? })
 }
 
-pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: WriteFile) -> Result<Landed> {
-    let WriteFile { path, content, .. } = input;
-    ensure!(path.is_content() || actor.standing.allows(Permission::EditSite), Refusal::NotContent);
+pub async fn apply_task(
+    platform: &Platform,
+    hub: &Hub,
+    actor: Actor,
+    ApplyTask { site_id, task_id }: ApplyTask,
+) -> Result<TaskApplied> {
+    ensure!(task_id.is_task(), Refusal::NotFound("task"));
+    Ok(TaskApplied {
+        merge: merge_chat_changes(platform, hub, actor, MergeChatChanges { site_id, chat_id: task_id }).await?.merge,
+    })
+}
+
+pub async fn write_file(
+    platform: &Platform,
+    hub: &Hub,
+    actor: Actor,
+    WriteFile { path, content, .. }: WriteFile,
+) -> Result<Landed> {
     let limit = limits::INLINE_FILES_BYTES;
     ensure!(content.len() <= limit, Refusal::TooLarge { what: "`content`".to_owned(), limit });
+    put_file(platform, hub, actor, path, content.into(), false).await
+}
 
+pub async fn upload_file(
+    platform: &Platform,
+    hub: &Hub,
+    actor: Actor,
+    UploadFile { path, base64, .. }: UploadFile,
+) -> Result<Landed> {
+    let (content, limit) = (spawn_blocking(|| decode_base64(base64)).await??, limits::FILE_BYTES);
+    ensure!(content.len() <= limit, Refusal::TooLarge { what: path.to_string(), limit });
+    put_file(platform, hub, actor, path, content.into(), true).await
+}
+
+async fn put_file(
+    platform: &Platform,
+    hub: &Hub,
+    actor: Actor,
+    path: SitePath,
+    content: Bytes,
+    locks_it: bool,
+) -> Result<Landed> {
+    ensure!(path.is_content() || actor.standing.allows(Permission::EditSite), Refusal::NotContent);
+    let lock = locks_it.then(|| path.clone());
     let (site, mut objects) = packs::open_head(platform, actor.site).await?;
     let writing = objects.on_own_thread(move |objects| {
         let is_executable = objects.find(site.head_tree, &path)?.is_some_and(|old| old.mode == Mode::Executable);
         let mode = if is_executable { Mode::Executable } else { Mode::File };
-        let file = Node { mode, id: objects.write_blob(content.into())? };
+        let file = Node { mode, id: objects.write_blob(content)? };
         let edited = objects.edit(site.head_tree, &Edits::from([(path, Some(file))]))?;
         edited.clashes.first().map_or(Ok(edited.tree), |path| Err(clash(path).into()))
     });
     let tree = writing.await?;
-    if tree == site.head_tree {
+    if tree == site.head_tree && lock.is_none() {
         return Ok(Landed { commit: site.head_commit });
     }
 
@@ -95,6 +146,9 @@ pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: Wri
     quota::allow_growth(&mut tx, pack.size()).await?;
     pack.attach(&mut tx);
     tx.mark_built();
+    if let Some(path) = &lock {
+        locks::add(&mut tx, path).await?;
+    }
     let request = enqueue(&mut tx, &Source::Write, actor.member, SiteCopy { base: site.head_commit, tree }, false);
     let report = commit_and_wait(tx, feed, request).await?;
     match (report.state, report.commit, report.conflicts.first()) {
@@ -106,9 +160,12 @@ pub async fn write_file(platform: &Platform, hub: &Hub, actor: Actor, input: Wri
 }
 
 pub async fn undo_turn(platform: &Platform, hub: &Hub, actor: Actor, input: UndoTurn) -> Result<TurnUndone> {
-    let (job, _) = jobs::read_job(&platform.db, actor.site, input.job_id, None).await?;
-    ensure!(job.status.has_ended(), Refusal::ChatRunning);
-    let Some(commit) = backups::commit_of(&platform.db, actor.site, job.job_id).await? else {
+    if let Some(job) = input.job_id {
+        let (job, _) = jobs::read_job(&platform.db, actor.site, job, input.chat_id.as_ref()).await?;
+        ensure!(job.status.has_ended(), Refusal::ChatRunning);
+    }
+    let chat = input.chat_id.unwrap_or_else(ChatKey::main);
+    let Some((turn, commit)) = backups::undoable(&platform.db, actor.site, &chat, input.job_id).await? else {
         return Ok(TurnUndone { merge: MergeReport::NOTHING });
     };
     let (_, objects) = packs::open_head(platform, actor.site).await?;
@@ -117,7 +174,7 @@ pub async fn undo_turn(platform: &Platform, hub: &Hub, actor: Actor, input: Undo
     let feed = Feed::listen(&platform.db, hub, actor.site).await;
     let mut tx = platform.db.lock_site(actor.site).await?;
     ensure!(!tx.site.terms.is_locked, Refusal::SiteLocked);
-    let request = enqueue(&mut tx, &Source::Undo { turn: job.job_id }, actor.member, reverse, false);
+    let request = enqueue(&mut tx, &Source::Undo { turn }, actor.member, reverse, false);
     Ok(TurnUndone { merge: commit_and_wait(tx, feed, request).await? })
 }
 

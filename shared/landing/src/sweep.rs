@@ -125,6 +125,7 @@ async fn apply_plans(platform: &Platform) {
 async fn delete_blobs(platform: &Platform) {
     loop {
         sleep(SLOW_PERIOD).await;
+        report(plait_turns::attachments::delete_unheld(&platform.db).await);
         report(packs::delete_unnamed_blobs(platform).await);
     }
 }

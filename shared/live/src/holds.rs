@@ -5,20 +5,28 @@ use plait_domain::{Credits, TurnId, WorkspaceId};
 
 use crate::{Live, signals::WAKES};
 
+/// What a turn asks to set aside.
+pub struct Growth {
+    pub workspace: WorkspaceId,
+    pub turn: TurnId,
+    pub balance: Credits,
+    pub needed: Credits,
+    pub wanted: Credits,
+    /// The turn stops, and gives up its hold, if it cannot have what it needs.
+    pub is_vital: bool,
+}
+
 impl Live {
-    /// Whether the turn could set aside at least `needed`. If not, it no longer holds anything.
+    /// Whether the other running chats leave the turn what it needs.
     pub async fn grow_hold(
         &self,
-        workspace: WorkspaceId,
-        turn: TurnId,
-        balance: Credits,
-        needed: Credits,
-        wanted: Credits,
+        Growth { workspace, turn, balance, needed, wanted, is_vital }: Growth,
     ) -> Result<bool> {
         let mut grow = redis::pipe();
         grow.cmd("EVAL").arg(include_str!("grow.lua")).arg(1).arg(self.hold_keys(workspace).0).arg(turn.to_string());
-        let (may_go_on,) = self.server.run(grow.arg(&[balance, needed, wanted].map(Credits::units))).await?;
-        Ok(may_go_on)
+        let (has_enough,) =
+            self.server.run(grow.arg(&[balance, needed, wanted].map(Credits::units)).arg(is_vital)).await?;
+        Ok(has_enough)
     }
 
     /// Call after the commit in which the turn stopped holding credits.
@@ -41,7 +49,11 @@ impl Live {
     pub async fn holds(&self, workspace: WorkspaceId) -> Result<Vec<(TurnId, Credits)>> {
         let (holds,): (Vec<(String, i64)>,) =
             self.server.run(redis::pipe().hgetall(self.hold_keys(workspace).0)).await?;
-        Ok(holds.into_iter().map(|(turn, units)| (turn.into(), Credits::from_units(units))).collect())
+        Ok(holds
+            .into_iter()
+            .filter(|(_, units)| *units >= 0)
+            .map(|(turn, units)| (turn.into(), Credits::from_units(units)))
+            .collect())
     }
 
     /// Of the holds, and of the sites that wait for credits.

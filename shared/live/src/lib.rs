@@ -12,6 +12,7 @@ mod text;
 use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
+pub use holds::Growth;
 pub use hub::{Hub, Logged, Notice};
 use parking_lot::Mutex;
 use plait_domain::SiteId;

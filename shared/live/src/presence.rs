@@ -56,19 +56,31 @@ impl Hub {
         let mut rooms = self.0.presence.rooms.lock();
         let empty = || Room { here: BTreeMap::new(), everyone: watch::Sender::new(event(Vec::new())) };
         let room = rooms.entry(site).or_insert_with(empty);
-        if let Some(who) = &who {
-            *room.here.entry(who.clone()).or_default() += 1;
-        }
         let mut everyone = room.everyone.subscribe();
         if *everyone.borrow() != event(Vec::new()) {
             everyone.mark_changed();
         }
+        drop(rooms);
         self.0.presence.touch(site);
-        Seat { hub: self.clone(), site, who, everyone }
+        let mut seat = Seat { hub: self.clone(), site, who: None, everyone };
+        seat.set_owner(who);
+        seat
     }
 }
 
 impl Seat {
+    pub fn set_owner(&mut self, who: Option<Present>) {
+        let presence = &self.hub.0.presence;
+        if let Some(room) = presence.rooms.lock().get_mut(&self.site).filter(|_| who != self.who) {
+            if let Some(left) = mem::replace(&mut self.who, who.clone()) {
+                room.here.entry(left).and_modify(|streams| *streams -= 1);
+                room.here.retain(|_, streams| *streams > 0);
+            }
+            who.into_iter().for_each(|came| *room.here.entry(came).or_default() += 1);
+            presence.touch(self.site);
+        }
+    }
+
     /// The JSON of the next `presence.updated`. Loses nothing when cancelled.
     pub async fn next(&mut self) -> Arc<str> {
         // A room lasts as long as any of its seats.
@@ -79,12 +91,7 @@ impl Seat {
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        let presence = &self.hub.0.presence;
-        if let (Some(room), Some(who)) = (presence.rooms.lock().get_mut(&self.site), &self.who) {
-            room.here.entry(who.clone()).and_modify(|streams| *streams -= 1);
-            room.here.retain(|_, streams| *streams > 0);
-            presence.touch(self.site);
-        }
+        self.set_owner(None);
     }
 }
 

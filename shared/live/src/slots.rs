@@ -17,7 +17,9 @@ pub struct Reservation<'a> {
     pub limit: i16,
     pub holders: &'a [Holder],
     pub candidates: &'a [TurnId],
-    /// What the candidates must set credits aside from, if they must.
+    /// How many of them, from the first, set nothing aside.
+    pub exempt: usize,
+    /// What the other candidates must set credits aside from, if they must.
     pub balance: Option<Credits>,
 }
 
@@ -37,13 +39,13 @@ pub struct SiteSlots {
 impl Live {
     /// Sets the site's slots and holds to those of `holders`, then adds what fits of the candidates.
     pub async fn reserve(&self, wanted: Reservation<'_>) -> Result<Reserved> {
-        let Reservation { site, workspace, limit, holders, candidates, balance } = wanted;
+        let Reservation { site, workspace, limit, holders, candidates, exempt, balance } = wanted;
         let units = |credits: Option<Credits>| credits.map(|credits| credits.units().to_string()).unwrap_or_default();
         let mut reserve = redis::pipe();
         reserve.cmd("EVAL").arg(include_str!("reserve.lua")).arg(4);
         reserve.arg(self.slots_key(site)).arg(self.server.key("slots")).arg(self.hold_keys(workspace));
         reserve.arg(site.to_string()).arg(workspace.to_string()).arg(self.server.key(WAKES));
-        reserve.arg(limit).arg(Credits::ROOM.units()).arg(units(balance)).arg(holders.len());
+        reserve.arg(limit).arg(Credits::ROOM.units()).arg(units(balance)).arg(holders.len()).arg(exempt);
         for (turn, hold) in holders {
             reserve.arg(turn.to_string()).arg(units(*hold));
         }

@@ -13,8 +13,9 @@ const KEPT_SECONDS: i64 = 3600;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TextPiece {
-    /// The claim's epoch, then a count of its model requests. Text of a lower attempt is stale.
+    /// The claim's epoch, then a count of the texts that it has begun. Text of a lower attempt is stale.
     pub attempt: (i32, u32),
+    pub is_thinking: bool,
     pub delta: TextDelta,
 }
 

@@ -3,6 +3,7 @@
 mod defects;
 mod file;
 mod keys;
+mod locks;
 pub mod packages;
 mod renames;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod trees;
 
 use anyhow::Result;
 pub use file::{FileMerge, merge_file};
+pub use locks::put_back_locked;
 use plait_domain::{Conflict, ConflictKind, Defect, LostVersion, SiteCopy};
 use plait_repo::{Draft, EMPTY_TREE};
 pub use trees::{Merged, Sides, merge_trees};

@@ -1,14 +1,24 @@
 //! A conversation in terms that fit both providers. Responses are stored in the journal in this form.
 
+use std::{borrow::Cow, sync::Arc};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
 use plait_domain::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
 
-use crate::Provider;
+use crate::{Provider, Settings};
+
+/// For estimates; English and code average about this.
+pub(crate) const BYTES_PER_TOKEN: usize = 4;
+/// Of one that is as large as Plait sends them.
+const IMAGE_TOKENS: usize = 2000;
+/// A page costs about as much as an image, and is often about 100 KB of base64.
+const PDF_BYTES_PER_TOKEN: usize = 50;
 
 pub struct Request<'a> {
     pub system: &'a str,
-    pub tools: &'a [ToolSpec],
+    pub tools: &'a [&'a ToolSpec],
     pub messages: &'a [Message],
 }
 
@@ -24,9 +34,20 @@ pub enum Message {
     /// Results answer the calls of the message before, and both providers want them first.
     User {
         results: Vec<ToolResult>,
-        texts: Vec<String>,
+        inputs: Vec<Input>,
     },
     Assistant(Vec<Part>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    Text(String),
+    /// An image or a PDF.
+    File {
+        name: String,
+        media_type: &'static str,
+        base64: Arc<str>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -84,13 +105,82 @@ pub enum End {
     Stopped,
 }
 
+impl Request<'_> {
+    pub fn estimated_tokens(&self) -> usize {
+        let tools = self.tools.iter().map(|tool| tool.description.len() + tool.schema.get().len());
+        (self.system.len() + tools.sum::<usize>()) / BYTES_PER_TOKEN
+            + self.messages.iter().map(Message::estimated_tokens).sum::<usize>()
+    }
+
+    pub fn attached_bytes(&self) -> usize {
+        let inputs = self
+            .messages
+            .iter()
+            .flat_map(|message| if let Message::User { inputs, .. } = message { &inputs[..] } else { &[] });
+        inputs.map(|input| if let Input::File { base64, .. } = input { base64.len() } else { 0 }).sum()
+    }
+}
+
+impl Input {
+    pub const PDF: &str = "application/pdf";
+
+    pub fn file(name: String, media_type: &'static str, content: &[u8]) -> Self {
+        Self::File { name, media_type, base64: STANDARD.encode(content).into() }
+    }
+
+    /// `None` for a file that `model` takes. A chat can hold files from before its model was changed.
+    pub(crate) fn as_text_for(&self, model: &Settings) -> Option<Cow<'_, str>> {
+        match self {
+            Self::Text(text) => Some(text.into()),
+            Self::File { media_type, .. }
+                if if *media_type == Self::PDF { model.reads_pdf } else { model.sees_images } =>
+            {
+                None
+            }
+            Self::File { name, .. } => Some(format!("[{name} is attached here, but you cannot see it]").into()),
+        }
+    }
+}
+
 impl Message {
+    pub fn estimated_tokens(&self) -> usize {
+        let input = |input: &Input| match input {
+            Input::Text(text) => text.len().div_ceil(BYTES_PER_TOKEN),
+            Input::File { media_type: Input::PDF, base64, .. } => IMAGE_TOKENS.max(base64.len() / PDF_BYTES_PER_TOKEN),
+            Input::File { .. } => IMAGE_TOKENS,
+        };
+        // A call's id and wrapping count too.
+        let tokens = |bytes: usize| bytes.div_ceil(BYTES_PER_TOKEN) + 20;
+        match self {
+            Self::User { results, inputs } => {
+                results.iter().map(|result| tokens(result.output.len())).chain(inputs.iter().map(input)).sum()
+            }
+            Self::Assistant(parts) => parts.iter().map(|part| tokens(part.bytes())).sum(),
+        }
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
         calls_in(if let Self::Assistant(parts) = self { parts } else { &[] })
     }
 }
 
+impl Part {
+    pub(crate) fn bytes(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::Thinking { text, .. } => text.len(),
+            Self::ToolCall(call) => call.name.len() + call.arguments.len(),
+        }
+    }
+}
+
 impl Response {
+    pub fn text(&self) -> String {
+        self.parts
+            .iter()
+            .filter_map(|part| if let Part::Text(text) = part { Some(text.as_str()) } else { None })
+            .collect()
+    }
+
     pub fn calls(&self) -> impl Iterator<Item = &ToolCall> {
         calls_in(&self.parts)
     }

@@ -2,13 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
 use plait_domain::Price;
-use reqwest::{
-    Url,
-    header::{HeaderMap, HeaderValue},
-};
+use reqwest::Url;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::{Decoder, Request, anthropic, openai};
 
@@ -19,18 +16,36 @@ pub enum Provider {
     OpenAi,
 }
 
-#[derive(Clone)]
 pub struct Settings {
+    /// As `provider/name`.
+    pub id: String,
+    pub label: String,
     pub provider: Provider,
     pub name: String,
-    /// As the provider's own SDK takes it.
-    pub base_url: Url,
-    pub api_key: Option<String>,
+    pub endpoint: Endpoint,
+    pub needs_own_key: bool,
     /// How long a response may send nothing before it is retried.
     pub stall_timeout: Duration,
     /// Only Anthropic's protocol requires a limit.
     pub max_output_tokens: u32,
+    pub context_tokens: usize,
     pub price: Price,
+    pub sees_images: bool,
+    pub reads_pdf: bool,
+    pub calls_tools: bool,
+    pub(crate) fallback: Option<String>,
+    /// Further fields for each request's body.
+    pub(crate) options: Map<String, Value>,
+}
+
+pub struct Endpoint {
+    /// As the provider's own SDK takes it.
+    pub(crate) base_url: Url,
+    /// The variable that holds the operator's key, if the endpoint takes one.
+    pub key_variable: Option<String>,
+    pub api_key: Option<String>,
+    /// The operator chose its address, so it may well need no key.
+    pub(crate) is_custom: bool,
 }
 
 impl Provider {
@@ -45,6 +60,13 @@ impl Provider {
         match self {
             Self::Anthropic => "ANTHROPIC_API_KEY",
             Self::OpenAi => "OPENAI_API_KEY",
+        }
+    }
+
+    pub(crate) fn usual_url(self) -> &'static str {
+        match self {
+            Self::Anthropic => "https://api.anthropic.com",
+            Self::OpenAi => "https://api.openai.com/v1",
         }
     }
 
@@ -65,57 +87,28 @@ impl Provider {
 }
 
 impl Settings {
-    /// `model` is `anthropic/NAME` or `openai/NAME`.
-    pub fn new(model: &str, base_url: Option<&str>) -> Result<Self> {
-        let (provider, name, usual_url) = match model.split_once('/').filter(|(_, name)| !name.is_empty()) {
-            Some(("anthropic", name)) => (Provider::Anthropic, name, "https://api.anthropic.com"),
-            Some(("openai", name)) => (Provider::OpenAi, name, "https://api.openai.com/v1"),
-            _ => bail!("the model {model:?} should be anthropic/NAME or openai/NAME"),
-        };
-        let base_url = Url::parse(base_url.unwrap_or(usual_url)).ok().filter(|url| url.scheme().starts_with("http"));
-        Ok(Self {
-            provider,
-            name: name.to_owned(),
-            base_url: base_url.context("the model's base URL should start with http:// or https://")?,
-            api_key: None,
-            stall_timeout: Duration::from_secs(60),
-            max_output_tokens: 32_000,
-            price: Price::DEFAULT,
-        })
+    /// How long a request may grow, leaving room for the response and for a wrong estimate.
+    pub fn usable_tokens(&self) -> usize {
+        (self.context_tokens - (self.max_output_tokens as usize).min(self.context_tokens / 4)) / 10 * 9
     }
 
-    pub fn id(&self) -> String {
-        format!("{}/{}", self.provider.name(), self.name)
-    }
-
-    pub(crate) fn endpoint(&self) -> Url {
-        let path = match self.provider {
+    pub(crate) fn url(&self) -> Url {
+        self.endpoint.url(match self.provider {
             Provider::Anthropic => "v1/messages",
             Provider::OpenAi => "chat/completions",
-        };
+        })
+    }
+}
+
+impl Endpoint {
+    /// What a workspace's own key for this endpoint is filed under: `openai` for `OPENAI_API_KEY`.
+    pub fn account(&self) -> Option<String> {
+        Some(self.key_variable.as_ref()?.trim_end_matches("_API_KEY").to_lowercase())
+    }
+
+    pub(crate) fn url(&self, path: &str) -> Url {
         let mut url = self.base_url.clone();
         url.set_path(&format!("{}/{path}", self.base_url.path().trim_end_matches('/')));
         url
-    }
-
-    pub(crate) fn is_on_this_machine(&self) -> bool {
-        matches!(self.base_url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
-    }
-
-    pub(crate) fn headers(&self) -> Result<HeaderMap> {
-        let mut headers = HeaderMap::new();
-        if self.provider == Provider::Anthropic {
-            headers.insert("anthropic-version", HeaderValue::from_static("2023-06-01"));
-        }
-        if let Some(key) = &self.api_key {
-            let (name, value) = match self.provider {
-                Provider::Anthropic => ("x-api-key", key.clone()),
-                Provider::OpenAi => ("authorization", format!("Bearer {key}")),
-            };
-            let mut value = HeaderValue::try_from(value).context("the API key holds a character that no header can")?;
-            value.set_sensitive(true);
-            headers.insert(name, value);
-        }
-        Ok(headers)
     }
 }

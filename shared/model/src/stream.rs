@@ -22,6 +22,9 @@ pub trait Listener: Send {
     /// An attempt begins; any earlier text was of one that failed.
     fn restart(&mut self);
     fn text(&mut self, text: &str);
+    fn thinking(&mut self, text: &str);
+    /// The model has begun to write a call.
+    fn call(&mut self, tool: &str);
 }
 
 /// For a response that nobody watches.
@@ -30,6 +33,8 @@ pub struct Unheard;
 impl Listener for Unheard {
     fn restart(&mut self) {}
     fn text(&mut self, _: &str) {}
+    fn thinking(&mut self, _: &str) {}
+    fn call(&mut self, _: &str) {}
 }
 
 /// Builds a response from one provider's server-sent events.
@@ -52,11 +57,7 @@ pub struct Streamed {
 
 impl Streamed {
     pub(crate) fn new(mut parts: Vec<Part>, usage: Usage, end: End, [input, output]: [bool; 2]) -> Self {
-        let size = |part: &Part| match part {
-            Part::Text(text) | Part::Thinking { text, .. } => text.len(),
-            Part::ToolCall(call) => call.name.len() + call.arguments.len(),
-        };
-        let output_bytes = parts.iter().map(size).sum();
+        let output_bytes = parts.iter().map(Part::bytes).sum();
         // Anthropic refuses a history with a blank text block.
         parts.retain(|part| !matches!(part, Part::Text(text) if text.trim().is_empty()));
         if let Some(Part::ToolCall(call)) = parts.last_mut() {

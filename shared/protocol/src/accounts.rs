@@ -37,6 +37,12 @@ operation! {
 }
 
 operation! {
+    /// Stops the OpenID provider from signing in to the caller's account, which must have a password.
+    "disconnect_single_sign_on", OwnAccount;
+    DisconnectSingleSignOn {} -> Done
+}
+
+operation! {
     /// Lists the caller's sign-ins and changes to their account, newest first.
     "list_account_log", OwnAccount;
     ListAccountLog {
@@ -47,6 +53,7 @@ operation! {
 
 operation! {
     /// Makes a link, good once and for a day, with which an account's holder sets a new password.
+    /// That ends its sessions, tokens and invitations, and its connection to the OpenID provider.
     "reset_password", Operator with WorkspaceManage;
     ResetPassword { email: String } -> Address
 }

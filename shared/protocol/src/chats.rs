@@ -8,7 +8,7 @@ use plait_domain::{
 };
 
 use crate::{
-    Message, Problem,
+    Message, PlacedMarker, Problem,
     operation::{operation, wire},
 };
 
@@ -117,9 +117,17 @@ operation! {
         site_id,
         #[serde(default = "ChatKey::main")]
         chat_id: ChatKey,
-        /// A `jobId`; only earlier messages are listed. A page holds 100.
+        /// A `jobId`; only earlier messages are listed.
         before: Option<TurnId>,
+        /// How many: 1 to 100, which is the default.
+        limit: Option<u8>,
     } -> MessageList
+}
+
+operation! {
+    /// Writes a chat's whole conversation as Markdown.
+    "export_chat", ReadChats with SitesRead;
+    ExportChat { site_id, #[serde(default = "ChatKey::main")] chat_id: ChatKey } -> ChatExport
 }
 
 operation! {
@@ -162,6 +170,8 @@ wire! {
         pub chat_key: ChatKey,
         pub title: String,
         pub mode: Mode,
+        /// Null for the default.
+        pub model: Option<String>,
         pub running_job_id: Option<TurnId>,
         pub unmerged: Option<Unmerged>,
         /// Null for `main`.
@@ -250,6 +260,13 @@ wire! {
     pub struct MessageList {
         pub chat_id: ChatKey,
         pub messages: Vec<Message>,
+        /// Those that follow these messages, oldest first.
+        pub markers: Vec<PlacedMarker>,
         pub has_earlier: bool,
+    }
+
+    pub struct ChatExport {
+        pub chat_id: ChatKey,
+        pub markdown: String,
     }
 }

@@ -92,6 +92,8 @@ pub enum EntryKind {
     Grant,
     /// One response of a model in a turn.
     Response,
+    /// An image or a video.
+    Media,
     /// Writing a chat's title, which is never charged.
     Title,
     /// Something outside any turn.

@@ -5,10 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Block,
+    Block, Marker, Stage,
     chats::{ChangeList, PresenceList},
+    context::MessageContext,
     jobs::Job,
     operation::wire,
+    tasks::TaskState,
 };
 
 /// A durable event: numbered within its site, in commit order.
@@ -32,10 +34,19 @@ pub enum Event {
     ChatCleared { chat_id: ChatKey, member_id: MemberId },
     #[serde(rename = "chat.capped")]
     ChatCapped { chat_id: ChatKey, spending_cap: Option<Credits> },
+    #[serde(rename = "chat.model_changed")]
+    ChatModelChanged { chat_id: ChatKey, model: Option<String> },
+    #[serde(rename = "marker.added")]
+    MarkerAdded { chat_id: ChatKey, marker: Marker },
+    /// A task was started or has moved on. Its job's events have its id as their `chatId`.
+    #[serde(rename = "task.updated")]
+    TaskUpdated { task_id: ChatKey, state: TaskState, stages: Vec<Stage> },
+    #[serde(rename = "locks.updated")]
+    LocksUpdated,
     #[serde(rename = "chat.closed")]
     ChatClosed { chat_id: ChatKey, member_id: MemberId },
     #[serde(rename = "message.accepted")]
-    MessageAccepted { chat_id: ChatKey, job_id: TurnId, author_name: String, text: String },
+    MessageAccepted { chat_id: ChatKey, job_id: TurnId, author_name: String, text: String, context: MessageContext },
     #[serde(rename = "message.edited")]
     MessageEdited { chat_id: ChatKey, job_id: TurnId, text: String },
     /// A waiting message has left its chat. Its job has ended.
@@ -74,9 +85,13 @@ impl Event {
     /// How the JSON of [`Event::SiteUpdated`] reads, so that a stream need not parse every event to find it.
     pub const SITE_UPDATED: &str = r#"{"type":"site.updated"}"#;
 
+    pub fn opens_or_closes_chat(json: &str) -> bool {
+        json.starts_with(r#"{"type":"chat.opened""#) || json.starts_with(r#"{"type":"chat.closed""#)
+    }
+
     /// Whether someone who may not read the site's chats gets this event.
     pub fn is_for_viewers(&self) -> bool {
-        matches!(self, Self::SiteUpdated | Self::ChangesMerged { .. })
+        matches!(self, Self::SiteUpdated | Self::LocksUpdated | Self::ChangesMerged { .. })
     }
 
     /// The job whose words this event repeats; clearing that job's chat removes the event.
@@ -97,6 +112,12 @@ impl Event {
 pub enum LiveEvent {
     #[serde(rename = "text.delta")]
     TextDelta(TextDelta),
+    /// The model's reasoning, which has offsets of its own.
+    #[serde(rename = "thinking.delta")]
+    ThinkingDelta(TextDelta),
+    /// The model has begun to write a call of this tool.
+    #[serde(rename = "tool.started")]
+    ToolStarted { chat_id: ChatKey, job_id: TurnId, name: String },
     /// A chat's changed files, their states, or who else is editing them.
     #[serde(rename = "changes.updated")]
     ChangesUpdated(ChangeList),

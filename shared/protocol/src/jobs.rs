@@ -1,10 +1,14 @@
 //! Operations on jobs. A job is one message and the turn that answers it.
 
 use plait_domain::{
-    ChatKey, JobStatus, MemberId, MergePhase, MergeReport, Mode, StopReason, TurnId, Usage, WaitCounts, WaitReason,
+    AttachmentId, ChatKey, JobStatus, MemberId, MergePhase, MergeReport, Mode, SiteId, SitePath, StopReason, TurnId,
+    Usage, WaitCounts, WaitReason,
 };
 
-use crate::operation::{operation, wire};
+use crate::{
+    context::{Element, PageError},
+    operation::{operation, wire},
+};
 
 operation! {
     /// Adds a message to a chat's queue. It is stored before this answers, and starts when it can.
@@ -14,14 +18,34 @@ operation! {
         site_id,
         #[serde(default = "ChatKey::main")]
         chat_id: ChatKey,
+        /// It can be empty if anything below comes with it. `@path` in it mentions a file.
         text: String,
         /// Becomes the chat's mode, which is the default.
         mode: Option<Mode>,
-        /// Sending again with the same key on the same site returns the first job.
+        /// If the same member sends the same key to the same site again, they get the first job.
         idempotency_key: Option<String>,
         /// A job of this site that must finish and merge first. If it does not, this message is paused.
         after_job_id: Option<TurnId>,
+        /// From `upload_attachment`; up to 10.
+        #[serde(default)]
+        attachment_ids: Vec<AttachmentId>,
+        /// Files whose text the agent gets at once; up to 20, as for the next two.
+        #[serde(default)]
+        files: Vec<SitePath>,
+        #[serde(default)]
+        elements: Vec<Element>,
+        #[serde(default)]
+        errors: Vec<PageError>,
+        /// Hands the text to the chat's running turn at its next step. If that turn ends first, it runs as usual.
+        #[serde(default)]
+        steer: bool,
     } -> Job
+}
+
+operation! {
+    /// Queues a job that replaces the model's history of a chat by a summary. The transcript stays whole.
+    "compact_chat", EditSite with SitesWrite;
+    CompactChat { site_id, #[serde(default = "ChatKey::main")] chat_id: ChatKey } -> Job
 }
 
 operation! {
@@ -51,7 +75,13 @@ operation! {
 operation! {
     /// Takes back what a job merged, and keeps what landed since. If that conflicts, nothing changes.
     "undo_turn", EditSite with SitesWrite;
-    UndoTurn { site_id, job_id: TurnId } -> TurnUndone
+    UndoTurn {
+        site_id,
+        /// By default, the latest job of `chatId` that landed and has not been undone.
+        job_id: Option<TurnId>,
+        /// By default `main`. With a `jobId`, the job must be in this chat.
+        chat_id: Option<ChatKey>,
+    } -> TurnUndone
 }
 
 wire! {
@@ -83,7 +113,34 @@ pub struct Job {
     /// Why the job failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
-    pub usage: Usage,
+            /// The job that this one answers or takes up again, or whose turn it steers.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub follows_job_id: Option<TurnId>,
+        /// It joined the turn of `followsJobId`, which holds its reply.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub was_delivered: bool,
+        /// Its reply holds an `approval` block.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        pub has_question: bool,
+        pub usage: Usage,
+    }
 }
 
+impl SendMessage {
+    /// Text alone, in the chat's mode.
+    pub fn plain(site_id: SiteId, chat_id: ChatKey, text: String) -> Self {
+        Self {
+            site_id,
+            chat_id,
+            text,
+            mode: None,
+            idempotency_key: None,
+            after_job_id: None,
+            attachment_ids: Vec::new(),
+            files: Vec::new(),
+            elements: Vec::new(),
+            errors: Vec::new(),
+            steer: false,
+        }
+    }
 }

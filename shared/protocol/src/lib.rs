@@ -2,20 +2,27 @@
 
 pub mod accounts;
 pub mod chats;
+pub mod context;
 pub mod credits;
 mod event;
+pub mod files;
+pub mod follow_ups;
 pub mod jobs;
+pub mod models;
 mod operation;
+mod questions;
 pub mod queues;
 mod refusal;
 pub mod sign_in;
 pub mod sites;
+pub mod tasks;
 pub mod team;
 mod transcript;
 
 pub use event::{Event, LiveEvent, TextDelta};
 pub use operation::{Done, Operation, SiteOperation, WorkspaceOperation};
-pub use refusal::{Problem, Refusal, check_text};
-pub use transcript::{Block, Message};
+pub use questions::{Answer, Field, FieldKind, Question};
+pub use refusal::{Problem, Refusal, check_text, decode_base64};
+pub use transcript::{Block, Chapter, Marker, MarkerKind, Message, PlacedMarker, Stage, StageStatus};
 
 pub type Time = chrono::DateTime<chrono::Utc>;

@@ -26,6 +26,11 @@ pub trait WorkspaceOperation: Operation {
 /// Room for the longest message with every character written as a JSON surrogate pair.
 pub(crate) const SMALL_BODY: usize = 2 * 1024 * 1024;
 
+/// Room for a file in base64, even from a client that escapes every slash.
+pub(crate) const fn base64_body(bytes: usize) -> usize {
+    bytes / 2 * 3
+}
+
 /// Declares structs with the derives and naming that every answer shares.
 macro_rules! wire {
     ($($item:item)*) => {$(

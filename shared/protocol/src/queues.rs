@@ -63,6 +63,17 @@ operation! {
 }
 
 operation! {
+    /// Hands a waiting message of text alone to its chat's running turn, at that turn's next step.
+    "steer_queued_message", EditSite with SitesWrite;
+    SteerQueuedMessage {
+        site_id,
+        job_id: TurnId,
+        /// When given, the message must be in this chat.
+        chat_id: Option<ChatKey>,
+    } -> Job
+}
+
+operation! {
     /// Holds back the messages that wait in a chat now. A running turn goes on.
     "pause_queue", EditSite with SitesWrite;
     PauseQueue { site_id, #[serde(default = "ChatKey::main")] chat_id: ChatKey } -> QueueState

@@ -1,5 +1,6 @@
 //! Every reason for which a request is turned down, with its code and its wording.
 
+use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use plait_domain::{InvalidPath, limits};
 
 use crate::operation::wire;
@@ -26,6 +27,8 @@ macro_rules! refusals {
 refusals! {
     Unauthorized => 401 "unauthorized" ("Sign in, or send a valid token in the header `Authorization: Bearer <token>`."),
     MissingScope => 403 "forbidden" ("The token lacks a scope that this needs."),
+    ScopesBelowRole => 403 "forbidden" ("A token can give a role only if it has every scope that the role can use."),
+    CapIsFixed => 403 "forbidden" ("Only someone who can delete projects can change the cap that such a person set."),
     OperatorOnly => 403 "forbidden" ("Only the operator may do this."),
     SessionOnly => 403 "forbidden" ("A token cannot do this. Sign in with a browser."),
     RoleTooLow => 403 "forbidden" ("Your role does not allow this."),
@@ -50,6 +53,9 @@ refusals! {
     WrongMethod => 405 "wrong_method" ("Operations take POST; the event stream and downloads take GET."),
     InvalidInput(String) => 400 "invalid_input" ("{0}"),
     TooLarge { what: String, limit: usize } => 413 "too_large" ("{what} is over the limit of {}.", size(*limit as i64)),
+    UnsupportedAttachment { name: String, cause: String } => 415 "unsupported_attachment" ("{name} cannot be attached: {cause}."),
+    ModelUnfit { model: String, lack: String } => 422 "model_unfit" ("{model} {lack}. Choose another model."),
+    NoSecretKey => 409 "no_secret_key" ("Keys cannot be stored until the operator sets PLAIT_SECRET_KEY."),
     NotText => 422 "not_text" ("The file is not UTF-8 text. Export the site to get its bytes."),
 
     UpgradeRequired => 402 "upgrade_required" ("This plan allows one chat on a site. A larger plan allows several."),
@@ -65,6 +71,10 @@ refusals! {
     FirstBuildRunning => 409 "first_build_running" ("The site's first build is still running."),
     ChatRunning => 409 "chat_running" ("The chat is running. Wait for it to end, or stop it."),
     ChatEmpty => 409 "chat_empty" ("The chat has no messages."),
+    NotLatest => 409 "not_latest" ("The chat has moved on since that job."),
+    AlreadyAnswered => 409 "already_answered" ("That job has already been answered or taken up."),
+    NotApplicable(&'static str) => 409 "not_applicable" ("This is only for {0}."),
+    TaskLimit => 409 "task_limit" ("{} tasks are running on this site. This one can wait, if you let it queue.", limits::RUNNING_TASKS_PER_SITE),
     NotQueued => 409 "not_queued" ("The message has left the queue."),
     CircularWait => 409 "circular_wait" ("That would leave messages waiting for each other."),
     SiteQueueFull => 409 "site_queue_full" ("A site can have {} messages waiting.", limits::WAITING_PER_SITE),
@@ -93,6 +103,14 @@ impl From<InvalidPath> for Refusal {
     fn from(error: InvalidPath) -> Self {
         Self::InvalidInput(error.to_string())
     }
+}
+
+/// Takes the standard alphabet, padded or not, and passes over the line breaks that tools add.
+pub fn decode_base64(mut text: String) -> Result<Vec<u8>, Refusal> {
+    text.retain(|c| !c.is_ascii_whitespace());
+    STANDARD_NO_PAD
+        .decode(text.trim_end_matches('='))
+        .map_err(|error| Refusal::InvalidInput(format!("`base64` is not base64: {error}")))
 }
 
 /// Refuses a text field that is blank, too long, or holds NUL, which Postgres cannot store.

@@ -56,6 +56,8 @@ operation! {
     BeginSingleSignOn {
         /// The code of an invitation to accept on the way.
         invitation: Option<String>,
+        /// Needed to connect an account that has one.
+        password: Option<String>,
     } -> Address
 }
 

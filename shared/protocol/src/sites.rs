@@ -6,6 +6,7 @@ use plait_domain::{MemberId, ObjectId, Permission, SiteId, SitePath, TurnId, Wor
 
 use crate::{
     Time,
+    files::Owner,
     operation::{operation, wire},
 };
 
@@ -18,9 +19,17 @@ operation! {
     CreateSite {
         workspace_id,
         name: String,
-        /// The site's files, as path and text; 64 MB in all. A site given none is built by its first message.
+        /// One that `list_templates` names; the first, if there are no `files`. The site's first message builds it.
+        template: Option<String>,
+        /// Exactly the site's files, as path and text; 64 MB in all.
         files: Option<BTreeMap<SitePath, String>>,
     } -> SiteCreated
+}
+
+operation! {
+    /// Lists what a new site can start from, the default first.
+    "list_templates", SignedIn;
+    ListTemplates {} -> TemplateList
 }
 
 operation! {
@@ -49,6 +58,8 @@ operation! {
         name: Option<String>,
         /// Whether viewers and content editors can read its chats. Off at first.
         viewers_read_chats: Option<bool>,
+        /// Whether its agents can put requests to a person's Ethereum wallet. Off at first.
+        offers_wallet: Option<bool>,
     } -> SiteDetails
 }
 
@@ -104,6 +115,7 @@ wire! {
         pub site: SiteSummary,
         pub workspace_id: WorkspaceId,
         pub viewers_read_chats: bool,
+        pub offers_wallet: bool,
         /// The caller's.
         pub member_id: MemberId,
         pub permissions: Vec<Permission>,
@@ -116,6 +128,17 @@ wire! {
 
     pub struct File {
         pub path: SitePath,
+        pub owner: Owner,
+    }
+
+    pub struct TemplateList {
+        pub templates: Vec<Template>,
+    }
+
+    pub struct Template {
+        pub template: String,
+        pub title: String,
+        pub description: String,
     }
 
     pub struct FileContent {
@@ -135,5 +158,11 @@ wire! {
         pub commit: ObjectId,
         /// The job whose changes landed, if it was one.
         pub job_id: Option<TurnId>,
+        pub at: Time,
+        /// The first 100 files that changed.
+        pub paths: Vec<SitePath>,
+        pub is_undone: bool,
+        /// The start of that job's message, for a caller who may read it.
+        pub request: Option<String>,
     }
 }

@@ -1,13 +1,14 @@
-//! The blob store, which holds large packs.
+//! The blob store, which holds large packs and attachments.
 
 use std::{fs::File, sync::Arc};
 
 use anyhow::{Context, Result, bail};
+use bytes::Bytes;
 use futures_util::TryStreamExt;
 use object_store::{
     ObjectStore, ObjectStoreExt, aws::AmazonS3Builder, local::LocalFileSystem, path::Path, prefix::PrefixStore,
 };
-use plait_domain::SiteId;
+use plait_domain::{AttachmentId, SiteId};
 use tokio::io::AsyncWriteExt;
 use url::Url;
 
@@ -16,13 +17,34 @@ use crate::IndexedPack;
 #[derive(Clone)]
 pub struct Blobs(Arc<dyn ObjectStore>);
 
-/// Names a stored pack and its index. A key is never used twice, so deleting one cannot race with an upload.
+/// Names a stored pack and its index, or the forms of an attachment. A key is never used twice, so deleting one cannot race with an upload.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlobKey(pub String);
+
+/// The forms in which an attachment is stored.
+#[derive(Clone, Copy)]
+pub enum Form {
+    Original,
+    /// An image, made small enough for a model.
+    View,
+}
+
+impl Form {
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Original => "original",
+            Self::View => "view",
+        }
+    }
+}
 
 impl BlobKey {
     pub fn generate(site: SiteId) -> Self {
         Self(format!("sites/{site}/packs/{}", uuid::Uuid::now_v7().simple()))
+    }
+
+    pub fn of_attachment(site: SiteId, id: AttachmentId) -> Self {
+        Self(format!("sites/{site}/attachments/{id}"))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -63,6 +85,14 @@ impl Blobs {
         Ok(())
     }
 
+    pub async fn put(&self, key: &BlobKey, form: Form, content: Bytes) -> Result<()> {
+        self.0.put(&key.path(form.extension()), content.into()).await.map(drop).context("writing to the blob store")
+    }
+
+    pub async fn get(&self, key: &BlobKey, form: Form) -> Result<Bytes> {
+        Ok(self.0.get(&key.path(form.extension())).await.context("reading the blob store")?.bytes().await?)
+    }
+
     pub(crate) async fn download(&self, key: &BlobKey, extension: &str, to: File) -> Result<()> {
         let blob = self.0.get(&key.path(extension)).await.context("reading the blob store")?;
         if let object_store::GetResultPayload::File(mut from, _) = blob.payload {
@@ -78,7 +108,7 @@ impl Blobs {
     }
 
     pub async fn delete(&self, key: &BlobKey) -> Result<()> {
-        for extension in ["idx", "pack"] {
+        for extension in ["idx", "pack", Form::Original.extension(), Form::View.extension()] {
             match self.0.delete(&key.path(extension)).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(error).context("deleting from the blob store"),

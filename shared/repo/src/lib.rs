@@ -4,15 +4,17 @@ mod blobs;
 mod cache;
 mod commit;
 mod compact;
+mod diff;
 mod draft;
 mod edit;
 mod object;
 mod objects;
 mod pack;
+pub mod text;
 mod tree;
 mod walk;
 
-pub use blobs::{BlobKey, Blobs};
+pub use blobs::{BlobKey, Blobs, Form};
 pub use cache::{ObjectCache, PackRow};
 pub use commit::Commit;
 pub use draft::Draft;

@@ -12,20 +12,29 @@ use serde_json::json;
 
 use crate::{Platform, packs};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Origin {
+    /// The site counts as built.
+    Files,
+    Template,
+}
+
+#[derive(Clone)]
 pub struct NewFile {
     pub path: SitePath,
     pub mode: Mode,
     pub content: Bytes,
 }
 
-/// The site exists once the returned transaction commits. With no `files` at all, it has yet to be built.
+/// The site exists once the returned transaction commits.
 pub async fn begin_site(
     platform: &Platform,
     creator: Teammate,
     name: &str,
-    files: Option<Vec<NewFile>>,
+    origin: Origin,
+    files: Vec<NewFile>,
 ) -> Result<SiteTx> {
-    let (workspace, is_built, files) = (creator.workspace, files.is_some(), files.unwrap_or_default());
+    let (workspace, is_built) = (creator.workspace, origin == Origin::Files);
     check_text("name", name, limits::NAME_CHARS)?;
     let too_many = || Refusal::InvalidInput(format!("A site can hold {} files.", limits::FILES_PER_SITE));
     ensure!(files.len() <= limits::FILES_PER_SITE, too_many());
@@ -53,8 +62,8 @@ pub async fn begin_site(
     audit::record(&mut tx, &creator.caller, workspace, "site.created", json!({"siteId": site, "name": name}));
     let sql = concat!(
         "INSERT INTO sites AS s (id, workspace_id, name, head_commit, head_tree, is_built, open_chats, running_chats,
-             workspace_bytes)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING ",
+             workspace_bytes, template_tree)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN NOT $6 THEN $5::bytea END) RETURNING ",
         site_columns!()
     );
     let Terms { open_chats, running_chats, workspace_bytes, .. } = &terms;

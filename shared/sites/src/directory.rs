@@ -12,7 +12,10 @@ use serde_json::json;
 
 macro_rules! summaries {
     ($condition:literal) => {
-        concat!("SELECT id, name, head_commit, is_locked, created_at, viewers_read_chats FROM sites WHERE ", $condition)
+        concat!(
+            "SELECT id, name, head_commit, is_locked, created_at, viewers_read_chats, offers_wallet FROM sites WHERE ",
+            $condition
+        )
     };
 }
 
@@ -43,6 +46,7 @@ pub async fn get_site(db: &Db, actor: Actor) -> Result<SiteDetails> {
         site: summary(&row),
         workspace_id: actor.workspace,
         viewers_read_chats,
+        offers_wallet: row.get(6),
         member_id: actor.member,
         permissions: Standing { viewers_read_chats, ..actor.standing }.permissions(),
     })
@@ -51,15 +55,17 @@ pub async fn get_site(db: &Db, actor: Actor) -> Result<SiteDetails> {
 pub async fn update_site(
     db: &Db,
     actor: Actor,
-    UpdateSite { name, viewers_read_chats, .. }: UpdateSite,
+    UpdateSite { name, viewers_read_chats, offers_wallet, .. }: UpdateSite,
 ) -> Result<SiteDetails> {
     name.iter().try_for_each(|name| check_text("name", name, limits::NAME_CHARS))?;
     let mut tx = db.lock_site(actor.site).await?;
-    let detail = json!({"siteId": actor.site, "name": name, "viewersReadChats": viewers_read_chats});
+    let detail = json!({"siteId": actor.site, "name": name, "viewersReadChats": viewers_read_chats, "offersWallet": offers_wallet});
     audit::record(&mut tx, &actor.caller, actor.workspace, "site.updated", detail);
     tx.write(
-        "UPDATE sites SET name = coalesce($2, name), viewers_read_chats = coalesce($3, viewers_read_chats) WHERE id = $1",
-        params![actor.site, name, viewers_read_chats],
+        "UPDATE sites SET name = coalesce($2, name), viewers_read_chats = coalesce($3, viewers_read_chats),
+             offers_wallet = coalesce($4, offers_wallet)
+         WHERE id = $1",
+        params![actor.site, name, viewers_read_chats, offers_wallet],
     );
     tx.emit(Event::SiteUpdated);
     tx.commit().await?;

@@ -1,18 +1,57 @@
 //! Reads the merged site.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
-use plait_domain::Actor;
+use plait_domain::{Actor, ObjectId, SiteId};
 use plait_protocol::{
     Refusal,
+    files::{Diff, Owner},
     sites::{File, FileContent, FileList, ReadFile},
 };
+use plait_repo::{Draft, EMPTY_TREE};
 
-use crate::{Platform, packs};
+use crate::{Platform, locks, packs};
+
+const DIFF_FILES: usize = 300;
+const DIFF_BYTES_PER_FILE: usize = 200_000;
+const DIFF_BYTES: usize = 4 << 20;
 
 pub async fn list_files(platform: &Platform, actor: Actor) -> Result<FileList> {
     let (site, mut objects) = packs::open_head(platform, actor.site).await?;
-    let files = objects.on_own_thread(move |objects| objects.files(site.head_tree)).await?;
-    Ok(FileList { commit: site.head_commit, files: files.into_iter().map(|(path, _)| File { path }).collect() })
+    let template = platform.db.query_opt("SELECT template_tree FROM sites WHERE id = $1", &[&site.id]).await?;
+    let (template, locks) = (template.and_then(|row| row.get(0)), locks::of(&platform.db, &site).await?);
+    let listing = objects.on_own_thread(move |objects| {
+        let untouched: HashMap<_, _> = objects.files(template.unwrap_or(EMPTY_TREE))?.into_iter().collect();
+        let file = |(path, node)| match () {
+            () if locks.covers(&path) => File { path, owner: Owner::User },
+            () if untouched.get(&path) == Some(&node) => File { path, owner: Owner::Template },
+            () => File { path, owner: Owner::Ai },
+        };
+        Ok(objects.files(site.head_tree)?.into_iter().map(file).collect())
+    });
+    Ok(FileList { commit: site.head_commit, files: listing.await? })
+}
+
+/// `trees` gives the older tree and the newer.
+pub async fn diff(
+    platform: &Platform,
+    site: SiteId,
+    trees: impl FnOnce(&Draft) -> Result<[ObjectId; 2]> + Send + 'static,
+) -> Result<Diff> {
+    let (_, mut objects) = packs::open_head(platform, site).await?;
+    let comparing = objects.on_own_thread(move |objects| {
+        let [old, new] = trees(objects)?;
+        let changes = objects.diff_first(old, new, DIFF_FILES + 1)?;
+        let (mut diff, mut room) = (Diff { files: Vec::new(), has_more: changes.len() > DIFF_FILES }, DIFF_BYTES);
+        for change in changes.into_iter().take(DIFF_FILES) {
+            let file = objects.describe(change, DIFF_BYTES_PER_FILE.min(room))?;
+            room -= file.diff.as_ref().map_or(0, String::len);
+            diff.files.push(file);
+        }
+        Ok(diff)
+    });
+    comparing.await
 }
 
 /// A symbolic link reads as its target's path, as in git.

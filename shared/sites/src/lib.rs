@@ -6,16 +6,22 @@ mod create;
 mod directory;
 mod feed;
 mod files;
+pub mod locks;
 pub mod packs;
+mod templates;
 
-pub use create::{NewFile, begin_site, files_of};
+pub use create::{NewFile, Origin, begin_site, files_of};
 pub use directory::{get_site, list_sites, update_site};
 pub use feed::{Feed, News, announce_last_events};
-pub use files::{list_files, read_file};
+pub use files::{diff, list_files, read_file};
+use plait_accounts::Vault;
 use plait_broker::Broker;
 use plait_db::Db;
 use plait_live::Live;
+use plait_model::Catalogue;
 use plait_repo::ObjectCache;
+use std::sync::Arc;
+pub use templates::Templates;
 
 /// A node's handles on the services that every feature works through.
 #[derive(Clone)]
@@ -24,4 +30,6 @@ pub struct Platform {
     pub broker: Broker,
     pub live: Live,
     pub cache: ObjectCache,
+    pub catalogue: Arc<Catalogue>,
+    pub vault: Vault,
 }

@@ -58,10 +58,19 @@ pub async fn stage(platform: &Platform, site: SiteId, objects: &Draft, root: Obj
     Ok(Staged { pack: Some((pack, stored)), number: None })
 }
 
-/// The blob is marked for deletion first, so that a crash before its commit leaks nothing.
+/// Marks a blob for deletion before it is uploaded, so that a crash before its commit leaks nothing.
+pub async fn announce_blob(db: &Db, key: &BlobKey) -> Result<()> {
+    db.query("INSERT INTO unnamed_blobs VALUES ($1, now() + interval '1 day')", &[&key.0]).await.map(drop)
+}
+
+/// Call in the transaction that first names the blob.
+pub fn keep_blob(tx: &mut SiteTx, key: &BlobKey) {
+    tx.write("DELETE FROM unnamed_blobs WHERE blob_key = $1", params![key.0.clone()]);
+}
+
 pub(crate) async fn upload(platform: &Platform, site: SiteId, pack: IndexedPack) -> Result<Stored> {
     let (key, size) = (BlobKey::generate(site), pack.pack.len());
-    platform.db.query("INSERT INTO unnamed_blobs VALUES ($1, now() + interval '1 day')", &[&key.0]).await?;
+    announce_blob(&platform.db, &key).await?;
     platform.cache.blobs.upload(&key, pack).await?;
     Ok(Stored::Blob { key, size })
 }
@@ -72,7 +81,7 @@ pub(crate) fn insert(tx: &mut SiteTx, number: i64, stored: Stored) {
     let (bytes, key) = match stored {
         Stored::Inline(bytes) => (Some(bytes), None),
         Stored::Blob { key, .. } => {
-            tx.write("DELETE FROM unnamed_blobs WHERE blob_key = $1", params![key.0.clone()]);
+            keep_blob(tx, &key);
             (None, Some(key.0))
         }
     };

@@ -16,7 +16,6 @@ const PORTS: std::ops::Range<u32> = 20_000..32_000;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
-    pub operator_token: String,
     pub secret_key: String,
     pub(crate) postgres_password: String,
     pub(crate) rabbitmq_password: String,
@@ -41,7 +40,6 @@ impl Identity {
         let path = folder.join("identity.json");
         let mut identity = match fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Self {
-                operator_token: format!("plait_{}", secret()?),
                 secret_key: secret()?,
                 postgres_password: secret()?,
                 rabbitmq_password: secret()?,

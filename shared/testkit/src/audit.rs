@@ -128,7 +128,7 @@ fn check_turn(Acknowledged { job, text, responses }: &Acknowledged, message: &Me
 
     let (mut total, mut charged) = (Usage::default(), 0);
     for block in &blocks {
-        if let Block::Tokens { usage } = block {
+        if let Block::Tokens { usage, .. } = block {
             total += *usage;
             charged += 1;
         }
@@ -144,7 +144,7 @@ fn check_turn(Acknowledged { job, text, responses }: &Acknowledged, message: &Me
 
 /// The ledger has each job's cost exactly once.
 async fn check_charges(cluster: &Cluster, acknowledged: &[Acknowledged]) {
-    let sql = "SELECT turn_id, sum(cost)::bigint FROM ledger WHERE kind = 'response' GROUP BY turn_id";
+    let sql = "SELECT turn_id, sum(cost)::bigint FROM ledger WHERE kind IN ('response', 'media') GROUP BY turn_id";
     let rows = connect(&cluster.database_url()).await.query(sql, &[]).await.unwrap();
     let charged: HashMap<TurnId, Credits> = rows.iter().map(|row| (row.get(0), row.get(1))).collect();
     for Acknowledged { job, .. } in acknowledged {

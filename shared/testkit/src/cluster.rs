@@ -114,6 +114,7 @@ impl Setup {
             ("PLAIT_REDIS_URL", servers.redis_url()),
             ("PLAIT_BLOB_URL", format!("file://{}/blobs", folder.path().display())),
             ("PLAIT_CACHE_DIR", format!("{}/cache", folder.path().display())),
+            ("PLAIT_SECRET_KEY", servers.secret_key.clone()),
             ("PLAIT_NAMESPACE", name.clone()),
             ("PLAIT_DATABASE_CONNECTIONS", "6".to_owned()),
             ("PLAIT_MODEL", model_name.to_owned()),

@@ -42,8 +42,10 @@ pub(crate) struct Acknowledged {
 impl Cluster {
     pub async fn site(&self, files: &[(&str, &str)]) -> Site {
         let given = files.iter().map(|(path, content)| (path.parse().unwrap(), (*content).to_owned())).collect();
-        let created =
-            self.client.call(CreateSite { name: "Test".to_owned(), workspace_id: None, files: Some(given) }).await;
+        let created = self
+            .client
+            .call(CreateSite { name: "Test".to_owned(), workspace_id: None, template: None, files: Some(given) })
+            .await;
         let site = self.drive(created.unwrap().site_id);
         files.iter().for_each(|(path, content)| site.expect(path, content));
         site
@@ -80,14 +82,7 @@ impl Site {
     }
 
     pub fn message(&self, chat: &ChatKey, text: &str) -> SendMessage {
-        SendMessage {
-            site_id: self.id,
-            chat_id: chat.clone(),
-            text: text.to_owned(),
-            mode: None,
-            idempotency_key: None,
-            after_job_id: None,
-        }
+        SendMessage::plain(self.id, chat.clone(), text.to_owned())
     }
 
     pub async fn send(&self, chat: &ChatKey, script: Script) -> Job {
@@ -162,8 +157,11 @@ impl Site {
         let mut messages: Vec<Message> = Vec::new();
         loop {
             let before = messages.first().map(|message| message.job.job_id);
-            let page =
-                self.client.call(ListMessages { site_id: self.id, chat_id: chat.clone(), before }).await.unwrap();
+            let page = self
+                .client
+                .call(ListMessages { site_id: self.id, chat_id: chat.clone(), before, limit: None })
+                .await
+                .unwrap();
             messages.splice(..0, page.messages);
             if !page.has_earlier {
                 return messages;

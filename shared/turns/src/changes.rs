@@ -8,7 +8,10 @@ use plait_domain::{Actor, ChatId, FileChange, MergePhase, MergeReport, MergeStat
 use plait_protocol::{
     LiveEvent,
     chats::{ChangeList, ChangedFile, FileState, ListChanges},
+    files::{Diff, DiffChat},
 };
+use plait_repo::EMPTY_TREE;
+use plait_sites::Platform;
 
 use crate::{Queues, Turn, chats};
 
@@ -22,6 +25,15 @@ pub async fn list_changes(db: &Db, actor: Actor, input: ListChanges) -> Result<C
     Ok(ChangeList { chat_id: chat.key, files })
 }
 
+pub async fn diff_chat(platform: &Platform, actor: Actor, input: DiffChat) -> Result<Diff> {
+    let copy = chats::lock_open(&platform.db, actor.site, &input.chat_id).await?.2.copy;
+    let Some(copy) = copy else { return Ok(Diff::default()) };
+    plait_sites::diff(platform, actor.site, move |objects| {
+        Ok([objects.find_tree_of(copy.base)?.unwrap_or(EMPTY_TREE), copy.tree])
+    })
+    .await
+}
+
 impl Queues {
     /// Each file that `turn` and another running chat have both changed, with that chat's name.
     pub fn shared_files(&self, turn: &Turn) -> Vec<(SitePath, String)> {
@@ -31,7 +43,7 @@ impl Queues {
             let paths = other.changes.iter().filter(|change| own.contains(&change.path));
             paths.map(|change| (change.path.clone(), name.clone())).collect::<Vec<_>>()
         };
-        self.holders().filter(|other| other.id != turn.id).flat_map(shared).collect()
+        self.holders().filter(|other| other.id != turn.id && other.parent.is_none()).flat_map(shared).collect()
     }
 }
 
@@ -65,7 +77,7 @@ fn describe(chat: ChatId, changes: &[FileChange], merge: Option<&MergeReport>, t
             .collect(),
         _ => HashSet::new(),
     };
-    let others = turns.iter().filter(|other| other.chat != chat && other.slot.is_some());
+    let others = turns.iter().filter(|other| other.chat != chat && other.slot.is_some() && other.parent.is_none());
     let others: Vec<(_, HashSet<_>)> =
         others.map(|other| (&other.chat_key, other.changes.iter().map(|change| &change.path).collect())).collect();
     let file = |FileChange { path, deleted }: &FileChange| {

@@ -1,11 +1,12 @@
 //! Whether a running turn can afford another response, and what a workspace's running turns have set aside.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use plait_agent::Step;
 use plait_credits::ledger;
 use plait_db::{Db, Site};
 use plait_domain::{Credits, StopReason, Teammate, TurnId, WorkspaceId};
-use plait_live::Live;
-use plait_protocol::credits::CreditState;
+use plait_live::{Growth, Live};
+use plait_protocol::{Refusal, credits::CreditState};
 
 use crate::Turn;
 
@@ -27,13 +28,17 @@ impl Budget {
         Self { workspace, turn: id, balance, allowance, holds_credits, spent: usage.credits, last_cost: Credits::ZERO }
     }
 
-    pub fn update(&mut self, site: &Site, turn: &Turn) {
-        let cost = turn.usage.credits - self.spent;
-        *self = Self { last_cost: if cost > Credits::ZERO { cost } else { self.last_cost }, ..Self::new(site, turn) };
+    /// `steps` are those that were just recorded.
+    pub fn update(&mut self, site: &Site, turn: &Turn, steps: &[Step]) {
+        let last_cost = steps
+            .iter()
+            .rev()
+            .find_map(|step| if let Step::Response(response) = step { Some(response.usage.credits) } else { None });
+        *self = Self { last_cost: last_cost.unwrap_or(self.last_cost), ..Self::new(site, turn) };
     }
 
-    /// Call before each request to the model. Beside other chats, a turn must be able to set aside what its last
-    /// response cost.
+    /// Call before each request to a model that costs credits. Beside other chats, a turn must be able to set aside
+    /// what its last response cost.
     pub async fn reason_to_stop(&self, live: &Live) -> Option<StopReason> {
         if self.balance == Some(Credits::ZERO) {
             return Some(StopReason::OutOfCredits);
@@ -41,12 +46,26 @@ impl Budget {
         if self.allowance.is_some_and(|left| left <= Credits::ZERO) {
             return Some(StopReason::SpendingCap);
         }
-        let balance = self.balance.filter(|_| self.holds_credits && self.spent > Credits::ZERO)?;
+        let must_hold = self.holds_credits && self.spent > Credits::ZERO;
         let needed = self.last_cost.max(Credits::from_units(1));
-        let wanted = Credits::share_after(self.spent).max(needed);
+        (must_hold && !self.can_hold(live, needed, true).await).then_some(StopReason::CreditsReserved)
+    }
+
+    /// For an image or a video, which is refused unless all of its price is there and is not another chat's.
+    pub async fn set_aside(&self, live: &Live, cost: Credits) -> Result<()> {
+        ensure!(self.allowance.is_none_or(|left| left >= cost), Refusal::SpendingCap);
+        ensure!(
+            self.balance.is_none_or(|balance| balance >= cost) && self.can_hold(live, cost, false).await,
+            Refusal::OutOfCredits
+        );
+        Ok(())
+    }
+
+    async fn can_hold(&self, live: &Live, needed: Credits, is_vital: bool) -> bool {
+        let Self { workspace, turn, balance: Some(balance), spent, .. } = *self else { return true };
+        let wanted = Credits::share_after(spent).max(needed);
         // While Redis is away, the balance alone decides.
-        let may_go_on = live.grow_hold(self.workspace, self.turn, balance, needed, wanted).await.unwrap_or(true);
-        (!may_go_on).then_some(StopReason::CreditsReserved)
+        live.grow_hold(Growth { workspace, turn, balance, needed, wanted, is_vital }).await.unwrap_or(true)
     }
 }
 

@@ -1,11 +1,11 @@
 //! A turn's steps: written by the claim's holder, and read by whichever worker goes on.
 
 use anyhow::Result;
-use plait_agent::{Exchange, Step};
+use plait_agent::{Step, recall::Recollection};
 use plait_credits::ledger::{self, Spending};
 use plait_db::{Db, Json, SiteTx, params};
-use plait_domain::{ChatId, Credits, FileChange, MergePhase, MergeReport, SiteCopy};
-use plait_protocol::Event;
+use plait_domain::{ChatId, Credits, FileChange, MergePhase, MergeReport, SiteCopy, text};
+use plait_protocol::{Event, Refusal};
 
 use crate::{Claim, Queues, Turn, lost_versions};
 
@@ -13,26 +13,6 @@ use crate::{Claim, Queues, Turn, lost_versions};
 #[derive(Debug, thiserror::Error)]
 #[error("the turn is no longer this worker's")]
 pub struct Fenced;
-
-/// Every turn of the chat that has started, oldest first, so the running one is last.
-pub async fn history(db: &Db, chat: ChatId) -> Result<Vec<Exchange>> {
-    let sql = "SELECT CASE WHEN coalesce(s.number, 0) = 0 THEN t.text END, s.body, t.id
-               FROM turns t LEFT JOIN steps s ON s.turn_id = t.id
-               WHERE t.chat_id = $1 AND t.epoch > 0 AND t.text IS NOT NULL
-               ORDER BY t.position, s.number";
-    let mut exchanges: Vec<Exchange> = Vec::new();
-    for row in db.query(sql, &[&chat]).await? {
-        exchanges.extend(row.get::<_, Option<String>>(0).map(|text| Exchange {
-            id: row.get(2),
-            text,
-            steps: Vec::new(),
-        }));
-        if let (Some(exchange), Some(Json(step))) = (exchanges.last_mut(), row.try_get(1)?) {
-            exchange.steps.push(step);
-        }
-    }
-    Ok(exchanges)
-}
 
 impl Claim {
     /// This claim's turn among `queues`.
@@ -55,8 +35,8 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
         return Ok(());
     }
     let bodies = steps.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
-    let told = matches!(steps[0], Step::Briefing(_)).then_some(copy.base);
-    let cost: Credits = steps.iter().map(|step| step.usage().credits).sum();
+    let told = matches!(steps[0], Step::Briefing { .. }).then_some(copy.base);
+    let cost: Credits = steps.iter().flat_map(Step::charges).map(|(.., usage)| usage.credits).sum();
     tx.write(
         "WITH journalled AS (
              INSERT INTO steps (turn_id, number, body)
@@ -78,19 +58,50 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
             turn.dropped_work = conflicts.iter().any(|conflict| conflict.drops_work());
             turn.merge = Some(MergeReport::unmerged(conflicts.clone(), defects.clone()).after(turn.merge.as_ref()));
         }
-        if let Step::Response(response) = step {
+        for (kind, model, usage) in step.charges() {
             // The ledger is for good, so it takes no excerpt of a message that may yet be cleared.
             let chat_title = turn.chat_title.as_deref().filter(|_| !turn.needs_title);
-            let (model, usage) = (&response.model, response.usage);
-            ledger::charge_response(
+            ledger::charge(
                 tx,
+                kind,
                 Spending { member: turn.member, chat: turn.chat, chat_title, turn: turn.id, model, usage },
             );
+            turn.usage += usage;
         }
-        turn.usage += step.usage();
+        if let Step::Summary { replaced, .. } = step {
+            start_history_anew(tx, turn, replaced);
+        }
+        for outcome in step.outcomes() {
+            if let Some(output) = &outcome.whole_output {
+                let sql = "INSERT INTO long_outputs VALUES ($1, $2, $3) ON CONFLICT (chat_id, call_id) DO UPDATE SET output = $3";
+                tx.write(sql, params![turn.chat, output_key(&outcome.result.call_id), output.clone().into_bytes()]);
+            }
+        }
+        turn.has_question |= step.question().is_some();
         turn.step_count += 1;
     }
     (turn.copy, turn.changes, turn.lost_claims) = (Some(copy), changes.to_vec(), 0);
     turn.allowance = turn.allowance.map(|left| left - cost);
     Ok(())
+}
+
+fn start_history_anew(tx: &mut SiteTx, turn: &Turn, replaced: &[Recollection]) {
+    let entries = replaced.iter().flat_map(|message| message.words().into_iter().map(|word| (word, message.position)));
+    let (words, positions): (Vec<_>, Vec<_>) = entries.unzip();
+    tx.write(
+        "WITH indexed AS (INSERT INTO recall_words SELECT $2, * FROM unnest($3::text[], $4::bigint[]) ON CONFLICT DO NOTHING)
+         UPDATE turns SET has_summary = true WHERE id = $1",
+        params![turn.id, turn.chat, words, positions],
+    );
+}
+
+pub async fn long_output(db: &Db, chat: ChatId, call_id: &str) -> Result<String> {
+    let sql = "SELECT output FROM long_outputs WHERE chat_id = $1 AND call_id = $2";
+    let row = db.query_opt(sql, &[&chat, &output_key(call_id)]).await?.ok_or(Refusal::NotFound("output"))?;
+    Ok(String::from_utf8(row.get(0))?)
+}
+
+/// A provider's id can be anything, and an index takes neither NUL nor great length.
+fn output_key(call_id: &str) -> String {
+    text::head(call_id, 200).replace('\0', "")
 }

@@ -26,8 +26,16 @@ pub async fn reconcile_slots(db: &Db, live: &Live) -> Result<()> {
             // After a restore from backup, Redis may know sites that Postgres does not.
             (Err(error), Some(slots)) if error.is::<Refusal>() => {
                 let workspace = slots.workspace;
-                live.reserve(Reservation { site, workspace, limit: 0, holders: &[], candidates: &[], balance: None })
-                    .await?;
+                live.reserve(Reservation {
+                    site,
+                    workspace,
+                    limit: 0,
+                    holders: &[],
+                    candidates: &[],
+                    exempt: 0,
+                    balance: None,
+                })
+                .await?;
             }
             (resynced, _) => resynced?,
         }

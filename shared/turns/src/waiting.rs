@@ -8,6 +8,7 @@ use plait_protocol::{
     jobs::Job,
     queues::{
         EditQueuedMessage, MessageMoved, MoveQueuedMessage, QueueState, RemoveQueuedMessage, ReorderQueuedMessage,
+        SteerQueuedMessage,
     },
 };
 
@@ -42,13 +43,29 @@ pub async fn move_queued_message(db: &Db, actor: Actor, input: MoveQueuedMessage
     let (mut tx, mut queues, to) = chats::lock_open(db, actor.site, &input.to_chat_id).await?;
     ensure!(!tx.site.terms.makes_read_only(&to.key), Refusal::ChatReadOnly);
     let turn = find(&mut tx, &mut queues, input.job_id, input.chat_id).await?;
-    // A pause was about the chat that the message leaves.
-    turn.wait.is_paused &= turn.chat == to.id;
+    ensure!(!to.key.is_task() && turn.parent.is_none(), Refusal::NotApplicable("messages in chats, not in tasks"));
+    // A pause, or a turn to follow, was about the chat that the message leaves.
+    if turn.chat != to.id {
+        (turn.wait.is_paused, turn.wait.paused_by, turn.follows) = (false, None, None);
+    }
     (turn.chat, turn.position) = (to.id, tx.site.next_position());
     let from_chat_id = std::mem::replace(&mut turn.chat_key, to.key);
     queues.sort()?;
     commit_for(tx, queues, input.job_id).await?;
     Ok(MessageMoved { chat_id: input.to_chat_id, from_chat_id })
+}
+
+pub async fn steer_queued_message(db: &Db, actor: Actor, input: SteerQueuedMessage) -> Result<Job> {
+    let (mut tx, mut queues) = Queues::lock(db, actor.site).await?;
+    let Turn { chat, mode, follows, .. } = *find(&mut tx, &mut queues, input.job_id, input.chat_id.clone()).await?;
+    let is_text_alone =
+        tx.query_opt("SELECT FROM turns WHERE id = $1 AND context IS NULL", &[&input.job_id]).await?.is_some();
+    let running =
+        queues.steerable(chat, mode).filter(|running| is_text_alone && follows.is_none_or(|other| other == *running));
+    let running = running.ok_or(Refusal::NotApplicable("text alone, while its chat runs a turn in the same mode"))?;
+    let turn = find(&mut tx, &mut queues, input.job_id, input.chat_id).await?;
+    (turn.follows, turn.wait) = (Some(running), Default::default());
+    commit_for(tx, queues, input.job_id).await
 }
 
 pub async fn set_queue_paused(db: &Db, actor: Actor, chat_id: ChatKey, is_paused: bool) -> Result<QueueState> {
@@ -60,14 +77,16 @@ pub async fn set_queue_paused(db: &Db, actor: Actor, chat_id: ChatKey, is_paused
     Ok(QueueState { chat_id, is_paused })
 }
 
-/// What a member left waiting when they were removed runs only if somebody else says so.
+/// What a member left waiting on sites that they can no longer edit runs only if somebody else says so.
 pub async fn pause_messages_of(db: &Db, workspace: WorkspaceId, member: MemberId) -> Result<()> {
-    let sql = "SELECT DISTINCT site_id FROM turns
-               WHERE state <> 'ended' AND state = 'waiting' AND workspace_id = $1 AND member_id = $2";
+    let sql = "SELECT DISTINCT site_id FROM turns t
+               WHERE state <> 'ended' AND state = 'waiting' AND workspace_id = $1 AND member_id = $2
+                   AND coalesce(greatest((SELECT role FROM members WHERE id = $2),
+                       (SELECT role FROM site_roles WHERE member_id = $2 AND site_id = t.site_id)) < 'editor', true)";
     for row in db.query(sql, &[&workspace, &member]).await? {
         let (mut tx, mut queues) = Queues::lock(db, row.get(0)).await?;
         for turn in queues.iter_mut().filter(|turn| turn.is_waiting() && turn.member == member) {
-            turn.wait.is_paused = true;
+            (turn.wait.is_paused, turn.wait.paused_by) = (true, None);
         }
         queues.store(&mut tx).await;
         tx.commit().await?;

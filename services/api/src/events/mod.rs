@@ -13,7 +13,7 @@ use axum::{
 };
 use plait_domain::{ChatKey, SiteId};
 use plait_live::Logged;
-use plait_protocol::{Event, LiveEvent, Refusal};
+use plait_protocol::{LiveEvent, Refusal};
 use plait_sites::{Feed, News};
 use serde::Deserialize;
 use tokio::time::timeout;
@@ -64,7 +64,7 @@ pub(crate) async fn stream(
             if feed.is_current() && pass.reads_chats {
                 for (turn, epoch) in std::mem::take(&mut unjoined) {
                     if let Some(delta) = texts.text_so_far(turn, epoch).await {
-                        yield live(&LiveEvent::TextDelta(delta));
+                        yield live(&delta);
                     }
                 }
             }
@@ -72,8 +72,8 @@ pub(crate) async fn stream(
                 news = timeout(KEEP_ALIVE, feed.next()) => news.ok(),
                 presence = pass.next_change() => Some(presence.map_or(News::CaughtUp, News::Live)),
             };
-            if matches!(&news, Some(News::Event(event)) if &*event.json == Event::SITE_UPDATED) {
-                pass.doubt();
+            if let Some(News::Event(event)) = &news {
+                pass.notice(&event.json);
             }
             // Boxed, so that an idle stream does not carry the room for a query.
             if pass.is_in_doubt() && !Box::pin(pass.renew()).await {
@@ -84,7 +84,7 @@ pub(crate) async fn stream(
                 Some(News::Reset(last_event_id)) => yield live(&LiveEvent::StreamReset { last_event_id }),
                 Some(News::Text(piece)) if pass.reads_chats => {
                     if let Some(delta) = texts.next(&piece).await {
-                        yield live(&LiveEvent::TextDelta(delta));
+                        yield live(&delta);
                     }
                 }
                 Some(News::Live(json)) if pass.reads_chats => yield format!("data: {json}\n\n"),

@@ -4,7 +4,7 @@ use std::{future::pending, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use plait_accounts::access::{self, Credential};
-use plait_domain::{Actor, ChatKey, Permission, SiteId};
+use plait_domain::{ChatKey, Permission, SiteId};
 use plait_live::Seat;
 use plait_protocol::{Event, Operation, Refusal, sites::GetSite};
 use tokio::{
@@ -56,7 +56,15 @@ impl Pass {
         }
     }
 
-    pub fn doubt(&mut self) {
+    /// A site's settings decide who reads its chats, and only an open chat has anybody present.
+    pub fn notice(&mut self, json: &str) {
+        let may_move_seat = self.chat.is_some() && Event::opens_or_closes_chat(json);
+        if may_move_seat || json == Event::SITE_UPDATED {
+            self.doubt();
+        }
+    }
+
+    fn doubt(&mut self) {
         self.good_until = Instant::now();
     }
 
@@ -83,20 +91,16 @@ impl Pass {
         self.access.mark_unchanged();
         let actor = access::on_site(&self.api.db, &self.credential, GetSite::RULE, self.site).await?;
         self.reads_chats = actor.standing.allows(Permission::ReadChats);
-        match (self.reads_chats, &self.seat) {
-            (true, None) => self.seat = Some(self.take_seat(actor).await?),
-            (true, Some(_)) => {}
-            (false, _) => self.seat = None,
-        }
-        self.good_until = Instant::now() + GOOD_FOR;
-        Ok(())
-    }
-
-    async fn take_seat(&self, actor: Actor) -> Result<Seat> {
-        let who = match self.chat.clone() {
+        let who = match self.chat.clone().filter(|_| self.reads_chats) {
             Some(chat) => plait_turns::chats::presence_of(&self.api.db, actor, chat).await?,
             None => None,
         };
-        Ok(self.api.hub.take_seat(self.site, who))
+        match &mut self.seat {
+            _ if !self.reads_chats => self.seat = None,
+            Some(seat) => seat.set_owner(who),
+            None => self.seat = Some(self.api.hub.take_seat(self.site, who)),
+        }
+        self.good_until = Instant::now() + GOOD_FOR;
+        Ok(())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use plait_domain::TurnId;
 use plait_live::{Live, TextPiece};
-use plait_protocol::TextDelta;
+use plait_protocol::{LiveEvent, TextDelta};
 
 /// Well above the number of turns that a site runs at once.
 const REMEMBERED_TURNS: usize = 32;
@@ -26,7 +26,7 @@ impl TextOrder {
         Self { live, sent: VecDeque::new() }
     }
 
-    pub async fn next(&mut self, piece: &TextPiece) -> Option<TextDelta> {
+    pub async fn next(&mut self, piece: &TextPiece) -> Option<LiveEvent> {
         let sent = self.sent_of(piece)?;
         if piece.delta.offset > sent {
             return self.text_so_far(piece.delta.job_id, piece.attempt.0).await;
@@ -35,7 +35,7 @@ impl TextOrder {
     }
 
     /// Whatever of a claim's current text this client has not had.
-    pub async fn text_so_far(&mut self, turn: TurnId, epoch: i32) -> Option<TextDelta> {
+    pub async fn text_so_far(&mut self, turn: TurnId, epoch: i32) -> Option<LiveEvent> {
         let whole = self.live.text_so_far(turn, epoch).await.ok()??;
         self.unsent_part(&whole, self.sent_of(&whole)?)
     }
@@ -49,11 +49,12 @@ impl TextOrder {
         }
     }
 
-    fn unsent_part(&mut self, TextPiece { attempt, delta }: &TextPiece, sent: usize) -> Option<TextDelta> {
+    fn unsent_part(&mut self, TextPiece { attempt, is_thinking, delta }: &TextPiece, sent: usize) -> Option<LiveEvent> {
         let text = delta.text.get(sent - delta.offset..).filter(|text| !text.is_empty())?;
         self.sent.retain(|sent| sent.turn != delta.job_id);
         self.sent.push_front(Sent { turn: delta.job_id, attempt: *attempt, bytes: sent + text.len() });
         self.sent.truncate(REMEMBERED_TURNS);
-        Some(TextDelta { offset: sent, text: text.to_owned(), chat_id: delta.chat_id.clone(), ..*delta })
+        let delta = TextDelta { offset: sent, text: text.to_owned(), chat_id: delta.chat_id.clone(), ..*delta };
+        Some(if *is_thinking { LiveEvent::ThinkingDelta(delta) } else { LiveEvent::TextDelta(delta) })
     }
 }

@@ -46,10 +46,7 @@ pub async fn chat(options: Chat) -> Result<ExitCode> {
     let mut events = client.events(site_id, client.call(ListChats { site_id }).await?.last_event_id).await?;
     let mode = Some(if options.plan { Mode::Plan } else { Mode::Build });
     let mut interrupts = signal(SignalKind::interrupt())?;
-    let job_id = client
-        .call(SendMessage { site_id, chat_id, text, mode, idempotency_key: None, after_job_id: None })
-        .await?
-        .job_id;
+    let job_id = client.call(SendMessage { mode, ..SendMessage::plain(site_id, chat_id, text) }).await?.job_id;
 
     let mut is_stopping = false;
     let job = loop {

@@ -26,8 +26,10 @@ pub struct Demo {
 pub async fn demo(Demo { data }: Demo) -> Result<ExitCode> {
     let client = connect(&data)?;
     let files = SITE.iter().map(|(path, content)| Ok((path.parse()?, (*content).to_owned()))).collect::<Result<_>>()?;
-    let site_id =
-        client.call(CreateSite { name: "Demo".to_owned(), workspace_id: None, files: Some(files) }).await?.site_id;
+    let site_id = client
+        .call(CreateSite { name: "Demo".to_owned(), workspace_id: None, template: None, files: Some(files) })
+        .await?
+        .site_id;
     println!("Three chats are about to change one site at the same time.\n");
 
     let mut titles = HashMap::new();
@@ -37,16 +39,7 @@ pub async fn demo(Demo { data }: Demo) -> Result<ExitCode> {
             false => client.call(CreateChat { site_id, title: Some(title.to_owned()) }).await?,
         };
         titles.insert(chat.chat_id.clone(), title);
-        client
-            .call(SendMessage {
-                site_id,
-                chat_id: chat.chat_id,
-                text: text.to_owned(),
-                mode: None,
-                idempotency_key: None,
-                after_job_id: None,
-            })
-            .await?;
+        client.call(SendMessage::plain(site_id, chat.chat_id, text.to_owned())).await?;
     }
 
     let say = |chat: &ChatKey, text: &str| {

@@ -1,7 +1,7 @@
 //! Puts a job's progress into words for a terminal.
 
 use plait_domain::{Conflict, ConflictKind, Defect, JobStatus, MergePhase, MergeState, StopReason, WaitReason};
-use plait_protocol::{Block, jobs::Job};
+use plait_protocol::{Block, MarkerKind, Question, Stage, StageStatus, jobs::Job};
 
 /// A model's or a site's text must not be able to drive the terminal.
 pub fn printable(text: &str) -> String {
@@ -16,8 +16,32 @@ pub fn step(block: &Block) -> Option<String> {
             Some(format!("! Fixing the changes: {}", list(&[], problems)))
         }
         Block::Conflicts { conflicts, .. } => Some(format!("! Resolving conflicts: {}", list(conflicts, &[]))),
-        Block::Text { .. } | Block::Thinking { .. } | Block::Tokens { .. } => None,
+        Block::Plan { items } => {
+            let line = |item: &Stage| {
+                format!("  [{}] {}", if item.status == StageStatus::Done { 'x' } else { ' ' }, item.text)
+            };
+            Some(items.iter().map(line).collect::<Vec<_>>().join("\n"))
+        }
+        Block::Approval { question } => Some(asked(question)),
+        Block::Steering { text, .. } => Some(format!("> {text}")),
+        Block::Marker(marker) if marker.kind != MarkerKind::ChangesNotMerged => Some(format!("· {}", marker.text)),
+        _ => None,
     }
+}
+
+fn asked(question: &Question) -> String {
+    let (prompt, details) = match question {
+        Question::Choice { prompt, options, .. } => (prompt, options.clone()),
+        Question::Form { prompt, fields } => (prompt, fields.iter().map(|field| field.label.clone()).collect()),
+        Question::Command { prompt, command: detail } | Question::Wallet { prompt, method: detail, .. } => {
+            (prompt, vec![detail.clone()])
+        }
+        Question::Plan { prompt } => (prompt, Vec::new()),
+    };
+    format!(
+        "? {prompt}\n{}Your next message is the answer.",
+        details.iter().map(|detail| format!("  - {detail}\n")).collect::<String>()
+    )
 }
 
 pub fn status(job: &Job) -> Option<&'static str> {
@@ -75,6 +99,7 @@ fn list(conflicts: &[Conflict], problems: &[Defect]) -> String {
             ConflictKind::ChangedInOther => "changed on the site",
             ConflictKind::BinaryChanged => "binary, changed in both",
             ConflictKind::PackageSetting => "a setting differs",
+            ConflictKind::Locked => "locked",
             ConflictKind::BaseMissing => "its earlier version is missing",
         };
         format!("{path} ({kind})")

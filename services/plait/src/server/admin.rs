@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use plait_accounts::{links, tokens, workspaces};
+use plait_accounts::{links, workspaces};
 
 use super::{Services, api_settings::origin};
 
@@ -20,9 +20,7 @@ pub struct SignInLink {
 
 pub async fn bootstrap(services: Services) -> Result<()> {
     let (db, ..) = services.connect(1).await?;
-    let token = tokens::generate()?;
-    workspaces::ensure_operator(&db, &token).await?;
-    println!("{token}");
+    println!("{}", workspaces::new_operator_token(&db).await?);
     Ok(())
 }
 

@@ -1,10 +1,11 @@
 //! The settings that only the API role reads.
 
-use std::num::NonZeroU32;
+use std::{num::NonZeroU32, path::PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use plait_accounts::{Provider, ProviderSettings};
+use plait_sites::Templates;
 use url::Url;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -18,7 +19,7 @@ enum SignUp {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Accounts")]
+#[command(next_help_heading = "The API")]
 pub struct ApiSettings {
     /// Where people reach Plait, if not at the API's own address
     #[arg(long, env = "PLAIT_PUBLIC_URL", value_parser = origin, value_name = "URL")]
@@ -39,6 +40,9 @@ pub struct ApiSettings {
     /// What the sign-in page calls the provider
     #[arg(long, env = "PLAIT_OIDC_NAME", default_value = "single sign-on", value_name = "NAME")]
     oidc_name: String,
+    /// A folder of templates to offer beside the built-in ones
+    #[arg(long, env = "PLAIT_TEMPLATES", value_name = "DIR")]
+    templates: Option<PathBuf>,
     /// Requests a second that each API node takes from one token or session
     #[arg(long, env = "PLAIT_RATE_LIMIT", default_value = "1000", value_name = "N")]
     rate_limit: NonZeroU32,
@@ -73,6 +77,7 @@ impl ApiSettings {
             is_url_public: self.public_url.is_some(),
             url: self.public_url.clone().unwrap_or(own_url),
             billing_url: self.billing_url.clone(),
+            templates: Templates::load(self.templates.as_deref()).context("PLAIT_TEMPLATES")?,
             sign_up_is_open: self.sign_up == SignUp::Open,
             provider: provider.transpose().context("PLAIT_OIDC_ISSUER")?,
             requests_per_second: self.rate_limit,

@@ -5,8 +5,9 @@ use std::{net::Ipv4Addr, sync::Arc, time::Duration};
 use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 use futures_util::FutureExt;
+use plait_accounts::Vault;
 use plait_agent::{Agent, Workshop};
-use plait_model::Model;
+use plait_model::Connections;
 use plait_packages::Packages;
 use plait_repo::{Blobs, ObjectCache};
 use plait_sandbox::{Limits, Sandbox};
@@ -44,14 +45,17 @@ impl Node {
         let cache = CacheFolder::create(settings.cache_dir.as_deref())?;
         let blobs = Blobs::open(&services.blob_url).context("PLAIT_BLOB_URL")?;
         let (db, broker, live) = services.connect(settings.database_connections.get()).await?;
-        let platform = Platform { db, broker, live, cache: ObjectCache::new(blobs, cache.path.join("objects")) };
+        let vault =
+            services.secret_key.as_deref().map(Vault::new).transpose().context("PLAIT_SECRET_KEY")?.unwrap_or_default();
+        let (catalogue, objects) =
+            (Arc::new(settings.catalogue()?), ObjectCache::new(blobs, cache.path.join("objects")));
+        let platform = Platform { db, broker, live, cache: objects, catalogue: catalogue.clone(), vault };
 
         let mut roles = JoinSet::new();
         if wanted.contains(&Role::Worker) {
-            let agent = Agent {
-                model: Arc::new(Model::new(settings.model_settings()?)?),
-                workshop: workshop(&cache, settings).await,
-            };
+            catalogue.check_keys()?;
+            let agent =
+                Agent { connections: Connections::new()?, catalogue, workshop: workshop(&cache, settings).await };
             roles.spawn(plait_worker::run(platform.clone(), agent, settings.worker_turns.get()));
         }
         if wanted.contains(&Role::Merger) {

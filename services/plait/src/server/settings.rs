@@ -1,7 +1,6 @@
 //! The settings of a process that runs roles.
 
 use std::{
-    env,
     net::{IpAddr, SocketAddr},
     num::{NonZeroU64, NonZeroUsize},
     path::PathBuf,
@@ -13,7 +12,7 @@ use clap::Args;
 use plait_broker::Broker;
 use plait_db::Db;
 use plait_live::Live;
-use plait_model::Catalogue;
+use plait_model::{Catalogue, Sources};
 use tokio::net::TcpListener;
 
 use super::{api_settings::ApiSettings, node::Role};
@@ -32,6 +31,9 @@ pub struct Services {
     /// file:///folder or s3://bucket/prefix
     #[arg(long, env = "PLAIT_BLOB_URL", hide_env_values = true, value_name = "URL")]
     pub blob_url: String,
+    /// Encrypts stored secrets; the same for every role
+    #[arg(long, env = "PLAIT_SECRET_KEY", hide_env_values = true, value_name = "KEY")]
+    pub secret_key: Option<String>,
     /// Starts every queue's and Redis key's name, so that installations can share those servers
     #[arg(long, env = "PLAIT_NAMESPACE", default_value = "plait", value_name = "NAME")]
     pub namespace: String,
@@ -55,7 +57,7 @@ pub struct NodeSettings {
     /// The provider's address, as its own SDK takes it
     #[arg(long, env = "PLAIT_MODEL_BASE_URL", hide_env_values = true, value_name = "URL")]
     pub model_base_url: Option<String>,
-    /// A JSON file that lists models and their prices
+    /// A JSON file that lists models, with their prices, context sizes and fallbacks
     #[arg(long, env = "PLAIT_MODELS", value_name = "FILE")]
     pub models: Option<PathBuf>,
     /// Retry a response that sends nothing for this long
@@ -125,20 +127,16 @@ impl NodeSettings {
         self.model.as_deref().filter(|name| !name.is_empty())
     }
 
-    pub fn model_settings(&self) -> Result<plait_model::Settings> {
-        let name =
-            self.model_name().context("a worker needs a model; set PLAIT_MODEL to anthropic/NAME or openai/NAME")?;
-        let base_url = self.model_base_url.as_deref().filter(|url| !url.is_empty());
-        let mut model = plait_model::Settings::new(name, base_url).context("PLAIT_MODEL")?;
-        let key_variable = model.provider.key_variable();
-        model.api_key = env::var(key_variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
-        ensure!(model.api_key.is_some() || base_url.is_some(), "{name} needs {key_variable}");
-        model.stall_timeout = Duration::from_secs(self.model_stall_seconds.get());
-        model.max_output_tokens = self.model_max_tokens;
-        if let Some(path) = &self.models {
-            let reading = || Catalogue::parse(&std::fs::read_to_string(path)?);
-            model.price = reading().with_context(|| format!("PLAIT_MODELS: {}", path.display()))?.price_of(name);
-        }
-        Ok(model)
+    pub fn catalogue(&self) -> Result<Catalogue> {
+        let read = |path| std::fs::read_to_string(path).with_context(|| format!("PLAIT_MODELS: {path:?}"));
+        let json = self.models.as_ref().map(read).transpose()?;
+        let sources = Sources {
+            default_model: self.model_name(),
+            base_url: self.model_base_url.as_deref().filter(|url| !url.is_empty()),
+            json: json.as_deref(),
+            stall_timeout: Duration::from_secs(self.model_stall_seconds.get()),
+            max_output_tokens: self.model_max_tokens,
+        };
+        Catalogue::new(sources).context(if json.is_some() { "PLAIT_MODELS" } else { "PLAIT_MODEL" })
     }
 }

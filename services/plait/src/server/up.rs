@@ -1,10 +1,17 @@
 //! `plait up`: the private servers, the roles, and the file that tells others how to join.
 
-use std::{fmt::Write, path::Path, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, fmt::Write, path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use plait_accounts::{links, workspaces};
+use plait_accounts::{
+    access::{self, Credential},
+    links, workspaces,
+};
+use plait_db::Db;
+use plait_domain::{Permission, Rule};
+use plait_model::SCRIPTED_MODEL;
+use plait_protocol::Refusal;
 use plait_repo::Blobs;
 use plait_stack::{LockedFolder, Stack, create_private_folder, write_private};
 use tokio::{net::TcpListener, time::sleep};
@@ -29,7 +36,7 @@ pub struct Up {
     settings: NodeSettings,
 }
 
-const SCRIPTED_MODEL: &str = "openai/scripted";
+const TOKEN_FILE: &str = "operator-token";
 const SCRIPTED_PATH: &str = "/scripted/v1";
 
 pub async fn up(mut options: Up) -> Result<()> {
@@ -39,8 +46,9 @@ pub async fn up(mut options: Up) -> Result<()> {
         settings.model.take_if(|model| model == SCRIPTED_MODEL);
     }
     // Mistakes in the settings are reported before any server is started.
-    if options.settings.model_name().is_some() {
-        options.settings.model_settings()?;
+    let catalogue = options.settings.catalogue()?;
+    if !catalogue.models.is_empty() {
+        catalogue.check_keys()?;
     }
     let folder = LockedFolder::acquire(&options.data.path()?)?;
     let is_exposed = plait_sandbox::is_visible_to_commands(&folder.path);
@@ -62,7 +70,7 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
     println!("Starting Postgres, RabbitMQ and Redis in {}", folder.display());
     stack.start().await?;
 
-    let is_scripted = settings.model_name().is_none();
+    let is_scripted = settings.catalogue()?.models.is_empty();
     if is_scripted {
         let listener = TcpListener::bind(("127.0.0.1", identity.ports.scripted_model))
             .await
@@ -77,19 +85,23 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         amqp_url: identity.amqp_url(),
         redis_url: identity.redis_url(),
         blob_url: Blobs::url_of_folder(&folder.join("blobs"))?,
+        secret_key: Some(identity.secret_key.clone()),
         namespace: "plait".to_owned(),
     };
     let mut node = Node::start(&roles, listener, &services, &settings).await?;
-    workspaces::ensure_operator(&node.platform.db, &identity.operator_token).await?;
+    let token = operator_token(&node.platform.db, &folder.join(TOKEN_FILE)).await?;
     while !node.platform.broker.is_connected() {
         sleep(Duration::from_millis(20)).await;
     }
 
-    let model = settings.model_settings()?;
+    let catalogue = &node.platform.catalogue;
+    let keys = catalogue.endpoints().filter(|_| !is_scripted);
+    let keys: BTreeMap<_, _> =
+        keys.filter_map(|endpoint| Some((endpoint.key_variable.as_deref()?, endpoint.api_key.as_ref()))).collect();
     let models = settings.models.as_ref().map(std::path::absolute).transpose()?.map(|path| path.display().to_string());
     let variables = [
         ("PLAIT_URL", node.url.as_ref()),
-        ("PLAIT_TOKEN", Some(&identity.operator_token)),
+        ("PLAIT_TOKEN", Some(&token)),
         ("PLAIT_DATABASE_URL", Some(&services.database_url)),
         ("PLAIT_AMQP_URL", Some(&services.amqp_url)),
         ("PLAIT_REDIS_URL", Some(&services.redis_url)),
@@ -99,12 +111,19 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         ("PLAIT_MODEL_BASE_URL", settings.model_base_url.as_ref()),
         ("PLAIT_MODELS", models.as_ref()),
         ("PLAIT_NPM_REGISTRY", settings.npm_registry.as_ref()),
-        (model.provider.key_variable(), model.api_key.as_ref().filter(|_| !is_scripted)),
     ];
     let lines: String =
-        variables.into_iter().filter_map(|(name, value)| Some(format!("{name}={}\n", value?))).collect();
+        variables.into_iter().chain(keys).filter_map(|(name, value)| Some(format!("{name}={}\n", value?))).collect();
     write_private(&folder.join(ENV_FILE), &lines)?;
-    println!("{}", welcome(&node, &folder, data.chosen.is_some(), settings.model_name().filter(|_| !is_scripted))?);
+    println!(
+        "{}",
+        welcome(
+            &node,
+            &folder,
+            data.chosen.is_some(),
+            catalogue.models.first().map(|model| model.id.as_str()).filter(|_| !is_scripted)
+        )?
+    );
     if let Some(url) = &node.url {
         println!(
             "Sign in with this link, which works once:\n    {}\n",
@@ -115,6 +134,20 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
     tokio::select! {
         failed = node.until_failure() => failed,
         () = stack.supervise() => Ok(()),
+    }
+}
+
+/// The same from one start to the next, unless it has been revoked.
+async fn operator_token(db: &Db, file: &Path) -> Result<String> {
+    let (kept, rule) =
+        (std::fs::read_to_string(file).unwrap_or_default(), Rule { permission: Permission::Operator, scope: None });
+    match access::identify(db, &Credential::token(&kept), rule).await {
+        Ok(_) => Ok(kept),
+        Err(error) if error.is::<Refusal>() => {
+            let token = workspaces::new_operator_token(db).await?;
+            write_private(file, &token).map(|()| token)
+        }
+        Err(error) => Err(error),
     }
 }
 

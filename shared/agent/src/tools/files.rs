@@ -1,13 +1,14 @@
 //! Reading, writing, editing and deleting one file.
 
 use bytes::Bytes;
-use plait_domain::{SitePath, limits, text};
-use plait_repo::{Edits, Mode, Node, is_binary};
+use plait_domain::{ObjectId, SitePath, limits, text};
+use plait_repo::{
+    Draft, Edits, Mode, Node,
+    text::{decode, encode_like, is_utf16},
+};
 use serde::Deserialize;
 
-use super::{Done, Failed, Files, ToolRun, mistake, replace::replace_once};
-
-const READ_BYTES: usize = 60_000;
+use super::{Done, Failed, Files, ToolRun, mistake, placeholder, replace::replace_once};
 
 #[derive(Deserialize)]
 pub(super) struct Read {
@@ -48,8 +49,8 @@ pub(super) fn site_path(path: &str) -> Result<SitePath, Failed> {
 impl Files<'_> {
     pub(super) fn read(&self, Read { path, offset, limit }: Read) -> ToolRun {
         let path = site_path(&path)?;
-        let content = self.text_file(&path)?.1;
-        let content = String::from_utf8_lossy(&content);
+        let (bytes, most) = (self.existing(&path)?, self.output_bytes);
+        let content = as_text(&path, &bytes)?;
         let (total, skipped) = (content.split_inclusive('\n').count(), offset.unwrap_or(1).saturating_sub(1));
         if skipped >= total.max(1) {
             return mistake(format!("{path} has only {total} lines."));
@@ -57,12 +58,12 @@ impl Files<'_> {
 
         let (mut output, mut last) = (String::new(), skipped);
         for line in content.split_inclusive('\n').skip(skipped).take(limit.unwrap_or(total).max(1)) {
-            if output.len() + line.len() > READ_BYTES && !output.is_empty() {
+            if output.len() + line.len() > most && !output.is_empty() {
                 break;
             }
-            output.push_str(text::head(line, READ_BYTES));
+            output.push_str(text::head(line, most));
             last += 1;
-            if line.len() > READ_BYTES {
+            if line.len() > most {
                 output += &format!("\n[line {last} is {} bytes long; use bash to see the rest]", line.len());
             }
         }
@@ -71,22 +72,45 @@ impl Files<'_> {
         } else if total == 0 {
             output += "[the file is empty]";
         }
-        Ok(Done { summary: format!("Read {path}"), output })
+        if output.contains('\u{fffd}') && !is_utf16(&bytes) && str::from_utf8(&bytes).is_err() {
+            output +=
+                "\n[not UTF-8: each \u{fffd} is a byte that edit_file keeps but cannot match; iconv converts the file]";
+        }
+        Ok(Done::new(format!("Read {path}"), output))
     }
 
-    pub(super) fn write(&mut self, Write { path, content }: Write) -> ToolRun {
+    pub(super) fn write(&mut self, Write { path, mut content }: Write) -> ToolRun {
         let path = site_path(&path)?;
-        let mode = self.regular_file(&path)?.map_or(Mode::File, |node| node.mode);
-        self.put(&path, mode, content.into())?;
+        let before =
+            regular_file(self.objects, self.tree, &path)?.map(|node| self.objects.read(node.id)).transpose()?;
+        let before = before.unwrap_or_default();
+        if let Some(old) = decode(&before) {
+            placeholder::refusal(&old, &content).map_or(Ok(()), mistake)?;
+            // Models write LF, which would change every line of a file from Windows.
+            if old.contains('\n')
+                && old.split_inclusive('\n').all(|line| line.ends_with("\r\n") || !line.ends_with('\n'))
+                && !content.contains('\r')
+            {
+                content = content.replace('\n', "\r\n");
+            }
+        }
+        self.put(&path, encode_like(&before, &content).into())?;
         Ok(done("Wrote", &path))
     }
 
     pub(super) fn edit(&mut self, Edit { path, old, new }: Edit) -> ToolRun {
         let path = site_path(&path)?;
-        let (node, content) = self.text_file(&path)?;
-        let edited =
-            replace_once(&content, &old, &new).or_else(|problem| mistake(format!("{path} is unchanged: {problem}")))?;
-        self.put(&path, node.mode, edited.into())?;
+        let bytes = self.existing(&path)?;
+        let content = as_text(&path, &bytes)?;
+        let replace = |content| {
+            replace_once(content, &old, &new).or_else(|problem| mistake(format!("{path} is unchanged: {problem}")))
+        };
+        let edited = match is_utf16(&bytes) {
+            true => encode_like(&bytes, &String::from_utf8_lossy(&replace(content.as_bytes())?)),
+            false => replace(&bytes)?,
+        };
+        placeholder::refusal(&old, &new).map_or(Ok(()), mistake)?;
+        self.put(&path, edited.into())?;
         Ok(done("Edited", &path))
     }
 
@@ -97,7 +121,10 @@ impl Files<'_> {
             Some(node) if node.is_folder() => {
                 return mistake(format!("{path} is a folder. Remove it with bash."));
             }
-            Some(_) => self.set(&path, None)?,
+            Some(_) => {
+                self.check_mode()?;
+                self.tree = self.objects.edit(self.tree, &Edits::from([(path.clone(), None)]))?.tree;
+            }
         }
         Ok(done("Deleted", &path))
     }
@@ -107,52 +134,63 @@ impl Files<'_> {
         let Some(blob) = self.lost.iter().rfind(|lost| lost.path == path).map(|lost| lost.blob) else {
             return mistake(format!("No version of {path} gave way in a conflict."));
         };
-        self.regular_file(&to)?;
-        self.put(&to, Mode::File, self.objects.read(blob)?)?;
+        self.put(&to, self.objects.read(blob)?)?;
         Ok(done("Recovered", &to))
     }
 
-    fn regular_file(&self, path: &SitePath) -> Result<Option<Node>, Failed> {
-        match self.objects.find(self.tree, path)? {
-            Some(Node { mode: Mode::Folder, .. }) => mistake(format!("{path} is a folder.")),
-            Some(Node { mode: Mode::Symlink, id }) => {
-                let target = String::from_utf8_lossy(&self.objects.read(id)?).into_owned();
-                mistake(format!("{path} is a symbolic link to {target}. Use that file's own path."))
-            }
-            node => Ok(node),
+    fn existing(&self, path: &SitePath) -> Result<Bytes, Failed> {
+        match regular_file(self.objects, self.tree, path)? {
+            Some(node) => Ok(self.objects.read(node.id)?),
+            None => mistake(format!("{path} does not exist.")),
         }
     }
 
-    fn text_file(&self, path: &SitePath) -> Result<(Node, Bytes), Failed> {
-        let Some(node) = self.regular_file(path)? else { return mistake(format!("{path} does not exist.")) };
-        match self.objects.read(node.id)? {
-            content if is_binary(&content) => mistake(format!("{path} is binary or UTF-16 ({} bytes).", content.len())),
-            content => Ok((node, content)),
-        }
-    }
-
-    fn put(&mut self, path: &SitePath, mode: Mode, content: Bytes) -> Result<(), Failed> {
-        if content.len() > limits::FILE_BYTES {
-            return mistake(format!("{path} would be over the limit of {} MB.", limits::FILE_BYTES >> 20));
-        }
-        let id = self.objects.write_blob(content)?;
-        self.set(path, Some(Node { mode, id }))
-    }
-
-    fn set(&mut self, path: &SitePath, node: Option<Node>) -> Result<(), Failed> {
-        if self.mode == plait_domain::Mode::Plan {
-            return mistake(super::IN_PLAN_MODE);
-        }
-        let edited = self.objects.edit(self.tree, &Edits::from([(path.clone(), node)]))?;
-        if let Some(file) = edited.clashes.first() {
-            return mistake(format!("{file} is a file, so it cannot hold {path}."));
-        }
-        self.tree = edited.tree;
+    fn put(&mut self, path: &SitePath, content: Bytes) -> Result<(), Failed> {
+        self.check_mode()?;
+        self.tree = with_file(self.objects, self.tree, path, content)?;
         Ok(())
     }
+
+    fn check_mode(&self) -> Result<(), Failed> {
+        if self.mode == plait_domain::Mode::Plan { mistake(super::IN_PLAN_MODE) } else { Ok(()) }
+    }
+}
+
+/// `tree` with `content` at `path`. A file that is there keeps its executable bit.
+pub(super) fn with_file(
+    objects: &mut Draft,
+    tree: ObjectId,
+    path: &SitePath,
+    content: Bytes,
+) -> Result<ObjectId, Failed> {
+    if content.len() > limits::FILE_BYTES {
+        return mistake(format!("{path} would be over the limit of {} MB.", limits::FILE_BYTES >> 20));
+    }
+    let mode = regular_file(objects, tree, path)?.map_or(Mode::File, |node| node.mode);
+    let file = Node { mode, id: objects.write_blob(content)? };
+    let edited = objects.edit(tree, &Edits::from([(path.clone(), Some(file))]))?;
+    edited
+        .clashes
+        .first()
+        .map_or(Ok(edited.tree), |file| mistake(format!("{file} is a file, so it cannot hold {path}.")))
+}
+
+fn regular_file(objects: &Draft, tree: ObjectId, path: &SitePath) -> Result<Option<Node>, Failed> {
+    match objects.find(tree, path)? {
+        Some(Node { mode: Mode::Folder, .. }) => mistake(format!("{path} is a folder.")),
+        Some(Node { mode: Mode::Symlink, id }) => {
+            let target = String::from_utf8_lossy(&objects.read(id)?).into_owned();
+            mistake(format!("{path} is a symbolic link to {target}. Use that file's own path."))
+        }
+        node => Ok(node),
+    }
+}
+
+fn as_text<'a>(path: &SitePath, content: &'a [u8]) -> Result<std::borrow::Cow<'a, str>, Failed> {
+    decode(content).map_or_else(|| mistake(format!("{path} is binary ({} bytes).", content.len())), Ok)
 }
 
 fn done(verb: &str, path: &SitePath) -> Done {
     let summary = format!("{verb} {path}");
-    Done { output: summary.clone(), summary }
+    Done::new(summary.clone(), summary)
 }

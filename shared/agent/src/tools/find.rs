@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use plait_domain::{SitePath, text};
-use plait_repo::{EMPTY_TREE, Mode, Node, is_binary};
-use regex::bytes::{Regex, RegexBuilder};
+use plait_repo::{EMPTY_TREE, Mode, Node, text::decode};
+use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
 use super::{Done, Failed, Files, ToolRun, files::site_path, mistake};
@@ -27,23 +27,23 @@ pub(super) struct Search {
 
 impl Files<'_> {
     pub(super) fn list(&self, List { path }: List) -> ToolRun {
-        let (path, node) = self.start_at(path)?;
+        let ((path, node), most) = (self.start_at(path)?, LISTED_FILES.min(self.output_bytes / 50));
         let output = match &path {
             Some(path) if !node.is_folder() => path.to_string(),
-            Some(path) => listing(self.objects, node.id, &format!("{path}/"), LISTED_FILES)?,
-            None => listing(self.objects, node.id, "", LISTED_FILES)?,
+            Some(path) => listing(self.objects, node.id, &format!("{path}/"), most)?,
+            None => listing(self.objects, node.id, "", most)?,
         };
-        Ok(Done { summary: format!("Listed {}", path.as_ref().map_or("the site's files", SitePath::as_str)), output })
+        Ok(Done::new(format!("Listed {}", path.as_ref().map_or("the site's files", SitePath::as_str)), output))
     }
 
     pub(super) fn search(&self, Search { pattern, path }: Search) -> ToolRun {
         let regex = RegexBuilder::new(&pattern).multi_line(true).crlf(true).build();
         let regex =
             regex.or_else(|error| mistake(format!("Invalid pattern: {}", text::head(&error.to_string(), 500))))?;
-        let mut lines = Vec::new();
+        let (mut lines, most) = (Vec::new(), MATCHES.min(self.output_bytes / LINE_BYTES));
         let mut search_file = |path: &SitePath, node: Option<Node>| {
             Ok(match node.filter(|node| node.mode != Mode::Symlink) {
-                Some(node) => matching_lines(&regex, path, &self.objects.read(node.id)?, &mut lines),
+                Some(node) => matching_lines(&regex, path, &self.objects.read(node.id)?, &mut lines, most),
                 None => ControlFlow::Continue(()),
             })
         };
@@ -58,7 +58,7 @@ impl Files<'_> {
             lines.push("[more lines match; narrow the pattern or the path]".to_owned());
         }
         let output = if lines.is_empty() { "No line matches.".to_owned() } else { lines.join("\n") };
-        Ok(Done { summary: format!("Searched for {}", text::one_line(&pattern, 80)), output })
+        Ok(Done::new(format!("Searched for {}", text::one_line(&pattern, 80)), output))
     }
 
     fn start_at(&self, path: Option<String>) -> Result<(Option<SitePath>, Node), Failed> {
@@ -76,13 +76,19 @@ impl Files<'_> {
 }
 
 /// Breaks off at the first match that does not fit.
-fn matching_lines(regex: &Regex, path: &SitePath, content: &[u8], found: &mut Vec<String>) -> ControlFlow<()> {
-    if is_binary(content) || !regex.is_match(content) {
+fn matching_lines(
+    regex: &Regex,
+    path: &SitePath,
+    content: &[u8],
+    found: &mut Vec<String>,
+    most: usize,
+) -> ControlFlow<()> {
+    let Some(content) = decode(content).filter(|content| regex.is_match(content)) else {
         return ControlFlow::Continue(());
-    }
-    for (index, line) in String::from_utf8_lossy(content).lines().enumerate() {
-        let Some(hit) = regex.find(line.as_bytes()) else { continue };
-        if found.len() == MATCHES {
+    };
+    for (index, line) in content.lines().enumerate() {
+        let Some(hit) = regex.find(line) else { continue };
+        if found.len() == most {
             return ControlFlow::Break(());
         }
         // In a minified file the match may lie far from the line's start.

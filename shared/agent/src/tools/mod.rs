@@ -1,173 +1,117 @@
-//! The agent's tools. All but the shell and the package tools are functions from one tree to the next.
+//! The agent's tools. Most are functions from one tree to the next; the rest reach outside the copy.
 
+mod conversation;
 mod files;
 mod find;
+mod media;
+mod outcome;
+mod outside;
 mod packages;
+mod placeholder;
 mod replace;
+mod review;
 mod shell;
 mod specs;
 #[cfg(test)]
 mod tests;
+mod tree;
+
+use std::sync::Arc;
 
 use anyhow::Result;
-use plait_domain::{InvalidPath, LostVersion, Mode, ObjectId, SiteId, TurnId, WorkspaceId, text};
-use plait_model::{ToolCall, ToolResult};
-use plait_repo::Draft;
+use outcome::{Done, Failed, ToolRun, arguments, mistake, outcome};
+pub(crate) use outcome::{interrupted, not_run};
+use plait_domain::{Locks, Mode, TurnId};
+use plait_model::{Medium, ToolCall, ToolSpec};
 use plait_telemetry::spans;
-use serde::de::DeserializeOwned;
-pub(crate) use specs::SPECS;
+pub(crate) use specs::offered;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
+use tree::Files;
 
-use crate::{Progress, Workshop, step::ToolOutcome};
-
-/// What a tool works on.
-struct Files<'a> {
-    objects: &'a mut Draft,
-    tree: ObjectId,
-    mode: Mode,
-    lost: Vec<LostVersion>,
-}
-
-/// Whose turn a sandboxed tool runs for.
-#[derive(Clone, Copy)]
-pub(crate) struct Place {
-    pub site: SiteId,
-    pub workspace: WorkspaceId,
-    pub mode: Mode,
-    pub first_turn: TurnId,
-}
+use crate::{Agent, Host, Progress, Turn, history::History, step::ToolOutcome};
 
 const IN_PLAN_MODE: &str = "Not run: nothing can be changed in Plan mode. Describe the change in your plan instead.";
+const OUTPUT_BYTES: usize = 60_000;
 
-/// A line for people, and the answer for the model.
-struct Done {
-    summary: String,
-    output: String,
+/// Whose turn the tools run for.
+#[derive(Clone, Copy)]
+pub(crate) struct Bench<'a> {
+    pub agent: &'a Agent,
+    pub turn: &'a Turn,
+    pub first_turn: TurnId,
+    pub offered: &'a [&'static ToolSpec],
+    pub history: &'a History,
+    pub stop: &'a CancellationToken,
 }
 
-enum Failed {
-    /// The model can correct this.
-    Mistake(String),
-    /// The worker cannot read or write the site's objects.
-    Broke(anyhow::Error),
+pub(crate) fn reaches_outside(call: &ToolCall) -> bool {
+    const NAMES: &str =
+        "bash add_package remove_package read_output save_attachment remember start_task generate_image generate_video";
+    NAMES.split(' ').any(|name| name == call.name)
 }
 
-type ToolRun = Result<Done, Failed>;
-
-impl From<anyhow::Error> for Failed {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Broke(error)
+impl Bench<'_> {
+    /// Answers the history's unanswered calls up to the first that reaches outside.
+    pub async fn run_on_tree(self, progress: &mut Progress, locks: Arc<Locks>) -> Result<Vec<ToolOutcome>> {
+        let calls: Vec<_> = self.history.unanswered.iter().take_while(|call| !reaches_outside(call)).cloned().collect();
+        let (tree, mode, span) = (progress.copy.tree, self.turn.mode, Span::current());
+        let (offered, lost, has_asked) = (self.offered.to_vec(), self.history.lost.clone(), self.history.has_asked);
+        let (output_bytes, room) = (self.output_bytes(), 2 * self.turn.route.model().usable_tokens());
+        let running = progress.objects.on_own_thread(move |objects| {
+            let _turn = span.enter();
+            let mut files = Files { objects, tree, mode, locks, offered, lost, has_asked, output_bytes };
+            Ok((files.run_all(&calls, room)?, files.tree))
+        });
+        let outcomes;
+        (outcomes, progress.copy.tree) = running.await?;
+        Ok(outcomes)
     }
-}
 
-impl From<InvalidPath> for Failed {
-    fn from(error: InvalidPath) -> Self {
-        Self::Mistake(format!("Refused: {error}."))
-    }
-}
-
-fn mistake<T>(message: impl Into<String>) -> Result<T, Failed> {
-    Err(Failed::Mistake(message.into()))
-}
-
-pub(crate) fn needs_sandbox(call: &ToolCall) -> bool {
-    matches!(call.name.as_str(), "bash" | "add_package" | "remove_package")
-}
-
-pub(crate) async fn run_in_sandbox(
-    workshop: Option<&Workshop>,
-    place: Place,
-    call: &ToolCall,
-    progress: &mut Progress,
-    stop: &CancellationToken,
-) -> Result<ToolOutcome> {
-    let Some(workshop) = workshop else {
-        let output = "Commands cannot run, because this server's sandbox does not work. The operator's log says how to \
-                      fix it. Use the other tools.";
-        return Ok(failure(call, output.to_owned()));
-    };
-    let running = async {
-        match call.name.as_str() {
-            "bash" => shell::run(workshop, place, call, progress, stop).await,
-            _ => match stop.run_until_cancelled(packages::change(workshop, place, call, progress)).await {
-                Some(run) => outcome(call, run),
-                None => Ok(not_run(call)),
-            },
-        }
-    };
-    running.instrument(spans::tool(&call.name)).await
-}
-
-pub(crate) async fn run_on_tree(
-    calls: Vec<ToolCall>,
-    mode: Mode,
-    lost: Vec<LostVersion>,
-    progress: &mut Progress,
-) -> Result<Vec<ToolOutcome>> {
-    let (tree, turn) = (progress.copy.tree, Span::current());
-    let running = progress.objects.on_own_thread(move |objects| {
-        let _turn = turn.enter();
-        let mut files = Files { objects, tree, mode, lost };
-        let outcomes = calls.iter().map(|call| outcome(call, files.run(call))).collect::<Result<_>>()?;
-        Ok((outcomes, files.tree))
-    });
-    let outcomes;
-    (outcomes, progress.copy.tree) = running.await?;
-    Ok(outcomes)
-}
-
-impl Files<'_> {
-    fn run(&mut self, call: &ToolCall) -> ToolRun {
-        let _span = spans::tool(text::head(&call.name, 64)).entered();
-        match call.name.as_str() {
-            "read_file" => self.read(arguments(call)?),
-            "write_file" => self.write(arguments(call)?),
-            "edit_file" => self.edit(arguments(call)?),
-            "delete_file" => self.delete(arguments(call)?),
-            "recover_file" => self.recover(arguments(call)?),
-            "list_files" => self.list(arguments(call)?),
-            "search" => self.search(arguments(call)?),
-            _ => {
-                let names: Vec<_> = SPECS.iter().map(|spec| spec.name).collect();
-                mistake(format!("There is no tool of that name. The tools are: {}.", names.join(", ")))
+    pub async fn run_outside(
+        self,
+        call: &ToolCall,
+        progress: &mut Progress,
+        host: &mut impl Host,
+    ) -> Result<ToolOutcome> {
+        let before = progress.copy.tree;
+        let running = async {
+            let only_looks = matches!(call.name.as_str(), "bash" | "read_output");
+            match call.name.as_str() {
+                _ if let Err(unknown) = specs::check_offered(self.offered, call) => Err(unknown),
+                _ if self.turn.mode == Mode::Plan && !only_looks => mistake(IN_PLAN_MODE),
+                "bash" => self.shell(call, progress).await,
+                "read_output" => outside::read_output(host, arguments(call)?, self.output_bytes()).await,
+                "save_attachment" => outside::save_attachment(host, arguments(call)?, progress).await,
+                "remember" => outside::remember(host, arguments(call)?).await,
+                "start_task" => outside::start_task(host, arguments(call)?).await,
+                "generate_image" => self.generate(Medium::Image, arguments(call)?, progress, host).await,
+                "generate_video" => self.generate(Medium::Video, arguments(call)?, progress, host).await,
+                _ => self.until_stopped(self.change_package(call, progress)).await,
             }
+        };
+        let mut outcome = outcome(call, running.instrument(spans::tool(&call.name)).await)?;
+        let (after, locks) = (progress.copy.tree, host.locks());
+        if after != before {
+            let reviewing =
+                move |objects: &mut _| Ok((review::changes(objects, before, after, &locks, &mut outcome)?, outcome));
+            (progress.copy.tree, outcome) = progress.objects.on_own_thread(reviewing).await?;
         }
+        Ok(outcome)
     }
-}
 
-fn arguments<T: DeserializeOwned>(call: &ToolCall) -> Result<T, Failed> {
-    if call.cut_off {
-        return mistake("Not run: your response reached its length limit inside this call. Do it in smaller pieces.");
+    async fn until_stopped<T>(self, work: impl Future<Output = Result<T, Failed>>) -> Result<T, Failed> {
+        self.stop.run_until_cancelled(work).await.unwrap_or_else(|| mistake(outcome::STOPPED))
     }
-    let json = if call.arguments.trim().is_empty() { "{}" } else { &call.arguments };
-    serde_json::from_str(json)
-        .or_else(|error| mistake(format!("Invalid arguments: {}", text::head(&error.to_string(), 500))))
-}
 
-fn outcome(call: &ToolCall, run: ToolRun) -> Result<ToolOutcome> {
-    match run {
-        Ok(done) => Ok(answer(call, done, false)),
-        Err(Failed::Mistake(output)) => Ok(failure(call, output)),
-        Err(Failed::Broke(error)) => Err(error),
+    /// No one answer may take more than about a quarter of the model's context.
+    fn output_bytes(self) -> usize {
+        OUTPUT_BYTES.min(self.turn.route.model().usable_tokens())
     }
-}
 
-fn answer(call: &ToolCall, Done { summary, output }: Done, failed: bool) -> ToolOutcome {
-    let name = text::head(&call.name, 64).to_owned();
-    ToolOutcome { name, summary, result: ToolResult { call_id: call.id.clone(), output, failed } }
-}
-
-fn failure(call: &ToolCall, output: String) -> ToolOutcome {
-    let summary = text::one_line(&format!("{}: {output}", text::head(&call.name, 64)), 160);
-    answer(call, Done { summary, output }, true)
-}
-
-pub(crate) fn not_run(call: &ToolCall) -> ToolOutcome {
-    failure(call, "Not run: the turn was stopped.".to_owned())
-}
-
-pub(crate) fn interrupted(call: &ToolCall) -> ToolOutcome {
-    let output = "This was interrupted, and its changes to files were not kept. Run it again if you still need it.";
-    failure(call, output.to_owned())
+    fn workshop(&self) -> Result<&crate::Workshop, Failed> {
+        let broken = "Commands cannot run, because this server's sandbox does not work. The operator's log says how to \
+                      fix it. Use the other tools.";
+        self.agent.workshop.as_deref().map_or_else(|| mistake(broken), Ok)
+    }
 }

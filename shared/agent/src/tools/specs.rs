@@ -2,14 +2,40 @@
 
 use std::sync::LazyLock;
 
-use plait_model::ToolSpec;
+use plait_model::{ToolCall, ToolSpec};
 use serde_json::{Value, json, value::to_raw_value};
 
-pub(crate) static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
+use super::{Failed, conversation::WALLET_METHODS, mistake};
+use crate::{Agent, Turn};
+
+/// The same in Plan mode as in Build mode, so that switching keeps the cache.
+pub(crate) fn offered(agent: &Agent, turn: &Turn) -> Vec<&'static ToolSpec> {
+    let is_offered = |spec: &&ToolSpec| match spec.name {
+        "ask" | "remember" | "start_task" | "suggest_section" => !turn.is_task,
+        "request_wallet" => turn.offers_wallet && !turn.is_task,
+        "generate_image" => agent.catalogue.image.is_some(),
+        "generate_video" => agent.catalogue.video.is_some(),
+        _ => true,
+    };
+    SPECS.iter().filter(is_offered).collect()
+}
+
+pub(super) fn check_offered(offered: &[&ToolSpec], call: &ToolCall) -> Result<(), Failed> {
+    if offered.iter().any(|spec| spec.name == call.name) {
+        return Ok(());
+    }
+    let names: Vec<_> = offered.iter().map(|spec| spec.name).collect();
+    mistake(format!("There is no tool of that name. The tools are: {}.", names.join(", ")))
+}
+
+pub(super) static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
     let text = |description: &str| json!({"type": "string", "description": description});
     let number = |description: &str| json!({"type": "integer", "description": description});
     let path = || text("From the site's root, such as src/App.tsx");
     let folder = || text("A folder or file to stay within; the whole site by default");
+    let one_of = |values: &[&str]| json!({"type": "string", "enum": values});
+    let list_of = |properties: Value, required: &[&str]| json!({"type": "array", "items": {"type": "object", "properties": properties, "required": required}});
+    let media = || json!({"prompt": text("Subject, style, composition and colours"), "path": path()});
     vec![
         spec(
             "read_file",
@@ -66,6 +92,80 @@ pub(crate) static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
             "Saves your version of a file, after the site's version won a conflict over it.",
             json!({"path": text("The path that was in conflict"), "to": text("Where to save your version")}),
             &["path", "to"],
+        ),
+        spec(
+            "read_output",
+            "Reads on in a command's output that was cut.",
+            json!({"id": text("From the note at the cut"), "offset": number("In bytes")}),
+            &["id", "offset"],
+        ),
+        spec(
+            "save_attachment",
+            "Saves a file that was attached in this chat, such as a logo, into the site.",
+            json!({"name": text("The attachment's name"), "path": path()}),
+            &["name", "path"],
+        ),
+        spec(
+            "update_plan",
+            "Shows your to-do list for work of several steps. Give the whole list each time, along with other calls.",
+            json!({"items": list_of(json!({"text": {"type": "string"}, "status": one_of(&["pending", "active", "done"])}), &["text", "status"])}),
+            &["items"],
+        ),
+        spec(
+            "ask",
+            "Ends your turn with a card for the person to answer: a choice, a form, a risky command to allow, or a plan to approve.",
+            json!({
+                "kind": one_of(&["choice", "form", "command", "plan"]),
+                "prompt": text("The question; for a plan, the whole plan in Markdown"),
+                "options": {"type": "array", "items": {"type": "string"}, "description": "For a choice"},
+                "multiple": {"type": "boolean", "description": "Whether several options can be chosen"},
+                "fields": list_of(
+                    json!({"label": {"type": "string"}, "kind": one_of(&["text", "number", "boolean"]), "required": {"type": "boolean"}}),
+                    &["label"],
+                ),
+                "command": text("For a command"),
+            }),
+            &["kind", "prompt"],
+        ),
+        spec(
+            "remember",
+            "Keeps a lasting fact or preference for every chat of this site. Not for what the files already say, or for secrets.",
+            json!({"fact": text("One sentence"), "replaces": number("The number of a fact that this one corrects")}),
+            &["fact"],
+        ),
+        spec(
+            "start_task",
+            "Hands self-contained work to another agent, which starts from the merged site. The person applies or discards its changes.",
+            json!({"title": text("A few words"), "brief": text("Everything that it needs; it sees nothing of this chat")}),
+            &["title", "brief"],
+        ),
+        spec(
+            "suggest_section",
+            "Shows a button that opens a section of the editor, when the person's next step is there.",
+            json!({"section": one_of(&["code", "history", "tasks", "settings"]), "label": text("The button's text")}),
+            &["section", "label"],
+        ),
+        spec(
+            "request_wallet",
+            "Ends your turn with an EIP-1193 request for the person's own wallet, which they can refuse.",
+            json!({
+                "prompt": text("What it does, and what it costs"),
+                "method": one_of(&WALLET_METHODS),
+                "params": {"type": "array", "items": {}},
+            }),
+            &["prompt", "method"],
+        ),
+        spec(
+            "generate_image",
+            "Makes a PNG image and saves it in the site. Each costs credits.",
+            media(),
+            &["prompt", "path"],
+        ),
+        spec(
+            "generate_video",
+            "Makes a short MP4 video and saves it in the site. Each costs many credits, so only on request.",
+            media(),
+            &["prompt", "path"],
         ),
     ]
 });

@@ -1,4 +1,5 @@
-use plait_repo::EMPTY_TREE;
+use plait_domain::ObjectId;
+use plait_repo::{Draft, EMPTY_TREE};
 use serde_json::{Value, json};
 
 use super::*;
@@ -17,8 +18,18 @@ impl Site {
     fn call(&mut self, name: &str, arguments: Value) -> Result<String, String> {
         let arguments = arguments.as_str().map_or(arguments.to_string(), str::to_owned);
         let call = ToolCall { name: name.to_owned(), arguments, ..ToolCall::default() };
-        let mut files = Files { objects: &mut self.0, tree: self.1, mode: Mode::Build, lost: Vec::new() };
-        let result = outcome(&call, files.run(&call)).unwrap().result;
+        let (locks, offered) = (Default::default(), specs::SPECS.iter().collect());
+        let mut files = Files {
+            objects: &mut self.0,
+            tree: self.1,
+            mode: Mode::Build,
+            locks,
+            offered,
+            lost: Vec::new(),
+            has_asked: false,
+            output_bytes: OUTPUT_BYTES,
+        };
+        let result = files.run_all(&[call], usize::MAX).unwrap().remove(0).result;
         self.1 = files.tree;
         if result.failed { Err(result.output) } else { Ok(result.output) }
     }
@@ -40,6 +51,10 @@ fn each_bad_call_names_its_cause_and_changes_nothing() {
         ("read_file", json!({"path": "logo.png"}), "binary"),
         ("read_file", json!({"path": "src/a.js", "offset": 9}), "only 1 lines"),
         ("delete_file", json!({"path": "src"}), "is a folder"),
+        ("ask", json!({"kind": "choice", "prompt": "Which?", "options": ["a", "a"]}), "different options"),
+        ("ask", json!({"kind": "wallet", "prompt": "Sign", "method": "eth_sign"}), "should be choice"),
+        ("request_wallet", json!({"prompt": "Sign", "method": "eth_sign"}), "one of"),
+        ("update_plan", json!({"items": []}), "1 to 30"),
         ("search", json!({"pattern": "("}), "Invalid pattern"),
     ] {
         let error = site.call(name, arguments).unwrap_err();
@@ -90,4 +105,27 @@ fn a_huge_folder_does_not_crowd_out_the_rest_of_a_listing() {
     let mut site = Site::with(icons.iter().map(|path| (path.as_str(), "")).chain([("src/ui/a.tsx", "")]));
     assert_eq!(site.call("list_files", json!("")).unwrap(), "icons/…\nsrc/ui/a.tsx");
     assert!(site.call("list_files", json!({"path": "icons"})).unwrap().ends_with("… and 100 more"));
+}
+
+#[test]
+fn files_as_windows_saves_them_are_read_searched_and_changed_in_their_own_form() {
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+    type Form<'a> = &'a dyn Fn(&str) -> Vec<u8>;
+    let forms: [Form; 3] =
+        [&|text| text.into(), &|text| utf16(text, u16::to_le_bytes), &|text| utf16(text, u16::to_be_bytes)];
+    for form in forms {
+        let (mut site, path) = (Site::with([]), "a.txt".parse().unwrap());
+        site.1 = files::with_file(&mut site.0, site.1, &path, form("\u{feff}café\r\n🙂\r\n").into()).ok().unwrap();
+        let stored = |site: &Site| site.0.read(site.0.find(site.1, &path).unwrap().unwrap().id).unwrap();
+        assert_eq!(site.call("read_file", json!({"path": "a.txt"})).unwrap(), "café\r\n🙂\r\n");
+        assert_eq!(site.call("search", json!({"pattern": "^café$"})).unwrap(), "a.txt:1:café");
+        site.call("edit_file", json!({"path": "a.txt", "old": "café\n🙂", "new": "thé\n🙂"})).unwrap();
+        assert_eq!(stored(&site), form("\u{feff}thé\r\n🙂\r\n"));
+        site.call("write_file", json!({"path": "a.txt", "content": "a\nb\n"})).unwrap();
+        assert_eq!(stored(&site), form("\u{feff}a\r\nb\r\n"));
+    }
+
+    let (mut site, path) = (Site::with([]), "old.txt".parse().unwrap());
+    site.1 = files::with_file(&mut site.0, site.1, &path, b"caf\xe9"[..].into()).ok().unwrap();
+    assert!(site.call("read_file", json!({"path": "old.txt"})).unwrap().contains("not UTF-8"));
 }

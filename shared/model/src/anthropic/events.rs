@@ -81,6 +81,9 @@ impl Decoder for Events {
                 };
                 block.body = block.field("text");
                 listener.text(&block.body);
+                if block.field("type") == "tool_use" {
+                    listener.call(&block.field("name"));
+                }
                 self.blocks.insert(event.index, block);
             }
             "content_block_delta" => {
@@ -90,6 +93,7 @@ impl Decoder for Events {
                 if let Some(text) = &text {
                     listener.text(text);
                 }
+                thinking.iter().for_each(|thinking| listener.thinking(thinking));
                 block.body.extend(text.or(thinking).or(partial_json));
                 block.signature.extend(signature);
             }

@@ -87,9 +87,14 @@ impl Decoder for Chunks {
             self.text.push_str(text);
         }
         self.echo_reasoning |= delta.reasoning_content.is_some();
-        self.reasoning.extend(delta.reasoning_content.or(delta.reasoning));
+        if let Some(thinking) = delta.reasoning_content.or(delta.reasoning) {
+            listener.thinking(&thinking);
+            self.reasoning.push_str(&thinking);
+        }
         delta.reasoning_details.into_iter().flatten().for_each(|detail| self.take_reasoning_detail(detail));
+        let known = self.calls.len();
         delta.tool_calls.into_iter().flatten().for_each(|fragment| self.take_call_fragment(fragment));
+        self.calls[known..].iter().for_each(|(_, call)| listener.call(&call.name));
         // Whether to run tools is decided by the calls alone: some servers end a tool turn with `stop`.
         self.end = match choice.finish_reason.as_deref() {
             None | Some("") => self.end,

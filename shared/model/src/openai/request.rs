@@ -1,15 +1,15 @@
-use std::borrow::Cow;
-
 use serde::Serialize;
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::{Map, Value, json, value::RawValue};
 
-use crate::{Message, Part, Provider, Request, Settings};
+use crate::{Input, Message, Part, Provider, Request, Settings};
 
 #[derive(Serialize)]
 struct Body<'a> {
     model: &'a str,
     stream: bool,
     stream_options: StreamOptions,
+    #[serde(flatten)]
+    options: &'a Map<String, Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     tools: Vec<Function<'a, Tool<'a>>>,
     messages: Vec<Entry<'a>>,
@@ -50,7 +50,7 @@ enum Entry<'a> {
         content: &'a str,
     },
     User {
-        content: Cow<'a, str>,
+        content: Value,
     },
     Assistant {
         content: Option<String>,
@@ -69,17 +69,12 @@ pub(crate) fn encode(settings: &Settings, request: &Request) -> serde_json::Resu
     let mut messages = vec![Entry::System { content: request.system }];
     for message in request.messages {
         match message {
-            Message::User { results, texts } => {
+            Message::User { results, inputs } => {
                 let results = results.iter();
                 messages.extend(
                     results.map(|result| Entry::Tool { tool_call_id: &result.call_id, content: &result.output }),
                 );
-                // Many chat templates take neither a list of parts nor two user messages in a row.
-                match texts.as_slice() {
-                    [] => {}
-                    [text] => messages.push(Entry::User { content: text.into() }),
-                    texts => messages.push(Entry::User { content: texts.join("\n\n").into() }),
-                }
+                messages.extend((!inputs.is_empty()).then(|| Entry::User { content: content(settings, inputs) }));
             }
             Message::Assistant(parts) => messages.push(assistant(parts)),
         }
@@ -90,7 +85,29 @@ pub(crate) fn encode(settings: &Settings, request: &Request) -> serde_json::Resu
         extra: None,
     });
     let stream_options = StreamOptions { include_usage: true };
-    serde_json::to_vec(&Body { model: &settings.name, stream: true, stream_options, tools: tools.collect(), messages })
+    serde_json::to_vec(&Body {
+        model: &settings.name,
+        stream: true,
+        stream_options,
+        options: &settings.options,
+        tools: tools.collect(),
+        messages,
+    })
+}
+
+/// Many chat templates take neither a list of parts nor two user messages in a row, so plain texts are joined.
+fn content(settings: &Settings, inputs: &[Input]) -> Value {
+    if let Some(texts) = inputs.iter().map(|input| input.as_text_for(settings)).collect::<Option<Vec<_>>>() {
+        return texts.join("\n\n").into();
+    }
+    let part = |input: &Input| match (input, input.as_text_for(settings)) {
+        (Input::File { name, media_type, base64 }, None) => match format!("data:{media_type};base64,{base64}") {
+            data if *media_type == Input::PDF => json!({"type": "file", "file": {"filename": name, "file_data": data}}),
+            url => json!({"type": "image_url", "image_url": {"url": url}}),
+        },
+        (_, text) => json!({"type": "text", "text": text}),
+    };
+    inputs.iter().map(part).collect()
 }
 
 fn assistant(parts: &[Part]) -> Entry<'_> {

@@ -4,11 +4,13 @@ use anyhow::Result;
 use plait_db::{Db, Json, SiteTx, params};
 use plait_domain::{Actor, ChatId, ChatKey, MergeReport, ObjectId, TurnId};
 use plait_protocol::{
-    Event,
+    Event, Marker, MarkerKind,
     chats::{ChatRef, DiscardChatChanges},
+    tasks::TaskState,
 };
 
-use super::{Rules, lock_open, removal::record_removal};
+use super::{Chat, Rules, lock_open, removal::record_removal};
+use crate::{markers, tasks};
 
 /// The chat's next turn starts from the merged site.
 pub fn reset_copy(tx: &mut SiteTx, chat: ChatId) {
@@ -36,10 +38,30 @@ pub async fn discard_chat_changes(db: &Db, actor: Actor, input: DiscardChatChang
     let (mut tx, queues, chat) = lock_open(db, actor.site, &input.chat_id).await?;
     Rules { actor: &actor, site: &tx.site, queues: &queues }.close(&chat)?;
     if chat.copy.is_some() {
-        reset_copy(&mut tx, chat.id);
-        record_removal(&mut tx, &actor, "chat.changes_discarded", &chat.key);
-        tx.emit(Event::ChangesDiscarded { chat_id: chat.key });
+        discard(&mut tx, &actor, &chat);
         tx.commit().await?;
     }
     Ok(ChatRef { chat_id: input.chat_id })
+}
+
+pub(crate) fn discard(tx: &mut SiteTx, actor: &Actor, chat: &Chat) {
+    reset_copy(tx, chat.id);
+    record_removal(tx, actor, "chat.changes_discarded", &chat.key);
+    tx.emit(Event::ChangesDiscarded { chat_id: chat.key.clone() });
+    note_fate(tx, chat, MarkerKind::ChangesDiscarded, TaskState::Discarded, "discarded");
+}
+
+/// Call once a person's merge of the chat's changes has landed.
+pub fn note_merged_by_hand(tx: &mut SiteTx, chat: &Chat) {
+    note_fate(tx, chat, MarkerKind::ChangesMerged, TaskState::Applied, "merged");
+}
+
+/// The agent would otherwise believe that its work is where it left it.
+fn note_fate(tx: &mut SiteTx, chat: &Chat, kind: MarkerKind, state: TaskState, fate: &str) {
+    let Some(parent) = chat.parent.clone() else {
+        return markers::add(tx, chat.key.clone(), Marker::new(kind, format!("The unmerged changes were {fate}.")));
+    };
+    tasks::announce(tx, chat.key.clone(), state);
+    let text = format!("The changes of the task {:?} were {fate}.", chat.title.as_deref().unwrap_or_default());
+    markers::add(tx, parent, Marker { task_id: Some(chat.key.clone()), ..Marker::new(kind, text) });
 }

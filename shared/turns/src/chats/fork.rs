@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use plait_db::{Db, params};
-use plait_domain::{Actor, ChatId, TurnState};
+use plait_domain::{Actor, ChatId, TurnState, limits};
 use plait_protocol::{
     Refusal,
     chats::{ChatRef, ForkChat},
@@ -17,13 +17,19 @@ const COPY_CONVERSATION: &str = "WITH copied AS MATERIALIZED (
     ), new_turns AS (
         INSERT INTO turns (id, site_id, workspace_id, chat_id, member_id, position, text, first_event, mode, state, epoch,
             step_count, outcome, stop_reason, error, merge_phase, merge, input_tokens, cache_read_tokens,
-            cache_write_tokens, output_tokens, usage_estimated, cost, created_at)
+            cache_write_tokens, output_tokens, usage_estimated, cost, created_at, context, attachment_ids, has_question,
+            has_summary, was_delivered)
         SELECT new_id, site_id, workspace_id, $3, member_id, position, text, $4, mode, state, epoch,
             step_count, outcome, stop_reason, error, merge_phase, merge, input_tokens, cache_read_tokens,
-            cache_write_tokens, output_tokens, usage_estimated, cost, created_at
+            cache_write_tokens, output_tokens, usage_estimated, cost, created_at, context, attachment_ids, has_question,
+            has_summary, was_delivered
         FROM copied
     ), new_steps AS (
         INSERT INTO steps SELECT new_id, number, body FROM copied JOIN steps ON turn_id = copied.id
+    ), new_words AS (
+        INSERT INTO recall_words SELECT $3, word, position FROM recall_words WHERE chat_id = $1 AND position <= $2
+    ), same_model AS (
+        UPDATE chats SET model = (SELECT model FROM chats WHERE id = $1) WHERE id = $3
     )
     INSERT INTO lost_versions (site_id, chat_id, turn_id, blob, version)
     SELECT l.site_id, $3, new_id, blob, version FROM lost_versions l JOIN copied ON turn_id = copied.id
@@ -40,6 +46,10 @@ pub async fn fork_chat(db: &Db, actor: Actor, input: ForkChat) -> Result<ChatRef
     ensure!(last.get::<_, TurnState>(2) == TurnState::Ended, Refusal::ChatRunning);
 
     let (from, position, first_event): (ChatId, i64, _) = (last.get(0), last.get(1), tx.site.last_event + 1);
+    let sql = "SELECT coalesce(sum(pg_column_size(body)), 0) FROM turns t JOIN steps ON turn_id = t.id
+               WHERE t.chat_id = $1 AND t.position <= $2 AND t.text IS NOT NULL";
+    let (bytes, limit): (i64, _) = (tx.query_one(sql, &[&from, &position]).await?.get(0), limits::FORK_BYTES);
+    ensure!(bytes <= limit as i64, Refusal::TooLarge { what: "The conversation to fork".to_owned(), limit });
     let fork = opening::open(&mut tx, census.next_key.clone(), title, Some(actor.member));
     tx.write(COPY_CONVERSATION, params![from, position, fork, first_event, actor.site]);
     tx.commit().await?;

@@ -1,22 +1,32 @@
 //! A site's open chats as one member sees them, with the reason for everything that they cannot do.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
-use plait_credits::quota;
-use plait_db::{Db, Query, Row};
+use plait_db::{Query, Row};
 use plait_domain::{Actor, ChatKey, JobStatus, MergeReport, TurnState};
 use plait_protocol::{
-    Operation, Problem, Refusal,
+    Answer, Operation, Problem, Refusal,
     chats::{self as wire, *},
-    jobs::SendMessage,
+    follow_ups::*,
+    jobs::{CompactChat, SendMessage},
+    models::SetChatModel,
 };
+use plait_sites::Platform;
 
 use super::{Chat, Rules, UNTITLED, chat_columns, rules::refuse_if};
-use crate::{Queues, queues::UNENDED_TURNS};
+use crate::{
+    Queues, Turn,
+    follow_ups::{FollowUp, latest_turn},
+    queues::UNENDED_TURNS,
+    sending::{Sender, sender_columns},
+    turn::turn_columns,
+};
 
 const OPEN_CHATS: &str = concat!(
     "SELECT ",
     chat_columns!(),
-    ", c.title, EXISTS (SELECT FROM turns WHERE chat_id = c.id AND text IS NOT NULL) AS has_messages,
+    ", EXISTS (SELECT FROM turns WHERE chat_id = c.id AND text IS NOT NULL) AS has_messages,
          (SELECT admitted_at FROM turns WHERE chat_id = c.id AND slot IS NOT NULL),
          last.id AS last_job, last.outcome,
          coalesce(last.position > coalesce(own.read_position, 0) AND last.ended_at > m.created_at, false) AS is_unread
@@ -26,21 +36,45 @@ const OPEN_CHATS: &str = concat!(
          SELECT id, outcome, position, ended_at FROM turns
          WHERE chat_id = c.id AND text IS NOT NULL AND state = 'ended' AND epoch > 0 ORDER BY position DESC LIMIT 1
      ) last ON true
-     WHERE c.site_id = $1 AND c.is_open ORDER BY c.id"
+     WHERE c.site_id = $1 AND c.is_open AND c.parent_key IS NULL ORDER BY c.id"
 );
 
-pub async fn list_chats(db: &Db, actor: Actor) -> Result<ChatList> {
-    let reads: [Query; 2] = [(UNENDED_TURNS, &[&actor.site]), (OPEN_CHATS, &[&actor.site, &actor.member])];
-    let (site, [turns, rows]) = db.site_reading(actor.site, reads).await?;
-    let stored = match site.terms.workspace_bytes {
-        Some(_) => db.query(quota::STORED_BYTES, &[&site.workspace]).await?,
-        None => Vec::new(),
-    };
-    let (queues, growth) = (Queues::from_rows(&turns), quota::check_growth(site.terms, &stored, 0));
-    let rules = Rules { actor: &actor, site: &site, queues: &queues };
+/// Each open chat's latest job that has started.
+const LATEST_TURNS: &str = concat!(
+    "SELECT ",
+    turn_columns!(),
+    " FROM chats c JOIN turns t ON t.id = ",
+    latest_turn!(),
+    " WHERE c.site_id = $1 AND c.is_open AND c.parent_key IS NULL"
+);
+
+pub async fn list_chats(platform: &Platform, actor: Actor) -> Result<ChatList> {
+    let reads: [Query; 4] = [
+        (UNENDED_TURNS, &[&actor.site]),
+        (LATEST_TURNS, &[&actor.site]),
+        (concat!("SELECT ", sender_columns!(), " FROM sites s WHERE s.id = $1"), &[&actor.site, &actor.member]),
+        (OPEN_CHATS, &[&actor.site, &actor.member]),
+    ];
+    let (site, [turns, latest, sender, rows]) = platform.db.site_reading(actor.site, reads).await?;
+    let (queues, sender) = (Queues::from_rows(&turns), Sender::from_row(actor.member, &sender[0]));
+    let (rules, latest) =
+        (Rules { actor: &actor, site: &site, queues: &queues }, Vec::from_iter(latest.iter().map(Turn::from_row)));
 
     let others = rows.iter().filter(|row| !row.get::<_, ChatKey>("key").is_main()).count();
-    let chats: Vec<_> = rows.iter().map(|row| describe(&rules, row, others as i64, &growth)).collect();
+    let described = |row: &Row| {
+        let chat = Chat::from_row(row);
+        let send = sender.check(platform, &site, &chat, &Default::default()).map(drop);
+        let refusals = refusals(
+            &rules,
+            &chat,
+            row.get("has_messages"),
+            others as i64,
+            send,
+            latest.iter().find(|turn| turn.chat == chat.id),
+        );
+        describe(&rules, row, chat, refusals)
+    };
+    let chats: Vec<_> = rows.iter().map(described).collect();
     let start = if others == chats.len() { rules.reopen_main() } else { rules.start(others as i64) };
     let start_refusal = refusal::<CreateChat>(&actor, start).map(|(_, problem)| problem);
     let started = |row: &Row| Some((row.get::<_, Option<std::time::SystemTime>>("admitted_at")?, row.get("key")));
@@ -55,24 +89,51 @@ pub async fn list_chats(db: &Db, actor: Actor) -> Result<ChatList> {
     })
 }
 
-fn describe(rules: &Rules, row: &Row, others: i64, growth: &Result<(), Refusal>) -> wire::Chat {
-    let (Rules { actor, site, queues }, chat) = (rules, Chat::from_row(row));
-    let would_wait = queues.is_running(chat.id) || queues.holders().count() >= site.terms.running_chats as usize;
-    let room = if would_wait { queues.check_room(actor.member) } else { Ok(()) };
+fn refusals(
+    rules: &Rules,
+    chat: &Chat,
+    has_messages: bool,
+    others: i64,
+    send: Result<(), Refusal>,
+    latest: Option<&Turn>,
+) -> BTreeMap<String, Problem> {
+    let Rules { actor, site, queues } = rules;
+    let would_wait = queues.is_running(chat.id) || queues.running(false) >= site.terms.running_chats as usize;
+    let send = send.and(if would_wait { queues.check_room(actor.member) } else { Ok(()) });
+    let follow = |follow_up: FollowUp| {
+        latest.map_or(Err(Refusal::ChatEmpty), |latest| follow_up.check(latest, queues)).and(send.clone())
+    };
     let refusals = [
-        refusal::<SendMessage>(actor, rules.send(&chat).and(growth.clone()).and(room)),
-        refusal::<RenameChat>(actor, rules.rename(&chat)),
+        refusal::<SendMessage>(actor, send.clone()),
+        refusal::<CompactChat>(actor, refuse_if(!has_messages, Refusal::ChatEmpty).and(send.clone())),
+        refusal::<AnswerQuestion>(actor, follow(FollowUp::Answer(Answer::default()))),
+        refusal::<ApprovePlan>(actor, follow(FollowUp::ApprovePlan)),
+        refusal::<RetryJob>(actor, follow(FollowUp::Retry)),
+        refusal::<ContinueJob>(actor, follow(FollowUp::Continue)),
+        refusal::<GetUnstuck>(actor, follow(FollowUp::Unstuck)),
+        refusal::<RenameChat>(actor, Rules::change(site, chat)),
+        refusal::<SetChatModel>(actor, Rules::change(site, chat)),
         refusal::<ForkChat>(actor, rules.start(others)),
-        refusal::<SetSpendingCap>(actor, rules.cap(&chat)),
-        refusal::<MergeChatChanges>(actor, rules.merge(&chat)),
-        refusal::<DiscardChatChanges>(actor, rules.close(&chat)),
-        refusal::<ClearSiteChat>(actor, rules.clear(&chat, row.get("has_messages"))),
-        refusal::<ArchiveChat>(actor, rules.close(&chat)),
+        refusal::<SetSpendingCap>(actor, rules.cap(chat)),
+        refusal::<MergeChatChanges>(actor, rules.merge(chat)),
+        refusal::<DiscardChatChanges>(actor, rules.close(chat)),
+        refusal::<ClearSiteChat>(actor, rules.clear(chat, has_messages)),
+        refusal::<ArchiveChat>(actor, rules.close(chat)),
     ];
+    refusals.into_iter().flatten().collect()
+}
+
+fn describe(
+    Rules { site, queues, .. }: &Rules,
+    row: &Row,
+    chat: Chat,
+    refusals: BTreeMap<String, Problem>,
+) -> wire::Chat {
     let last_job = |job_id| LastJob { job_id, status: JobStatus::of(TurnState::Ended, true, row.get("outcome")) };
     wire::Chat {
-        title: row.get::<_, Option<&str>>("title").unwrap_or(UNTITLED).to_owned(),
+        title: chat.title.unwrap_or_else(|| UNTITLED.to_owned()),
         mode: chat.mode,
+        model: chat.model,
         running_job_id: queues.holders().find(|turn| turn.chat == chat.id).map(|turn| turn.id),
         unmerged: chat.unmerged.map(|MergeReport { conflicts, problems, .. }| Unmerged { conflicts, problems }),
         started_by: chat.started_by,
@@ -83,7 +144,7 @@ fn describe(rules: &Rules, row: &Row, others: i64, growth: &Result<(), Refusal>)
         is_unread: row.get("is_unread"),
         spent: chat.spent,
         spending_cap: chat.spending_cap,
-        refusals: refusals.into_iter().flatten().collect(),
+        refusals,
         chat_key: chat.key,
     }
 }

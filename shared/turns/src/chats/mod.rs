@@ -11,7 +11,8 @@ mod settings;
 pub mod titles;
 
 use anyhow::{Result, ensure};
-pub use copy::{discard_chat_changes, keep_unmerged, kept_objects, reset_copy};
+pub(crate) use copy::discard;
+pub use copy::{discard_chat_changes, keep_unmerged, kept_objects, note_merged_by_hand, reset_copy};
 pub use fork::fork_chat;
 pub use list::list_chats;
 pub(crate) use opening::open_for_message;
@@ -21,7 +22,9 @@ use plait_db::{Db, Json, Row, SiteTx};
 use plait_domain::{ChatId, ChatKey, Credits, FileChange, MemberId, MergeReport, Mode, SiteCopy, SiteId, SitePath};
 use plait_protocol::Refusal;
 pub use removal::{archive_chat, clear_site_chat};
+pub(crate) use removal::{erase_words, has_messages};
 pub use rules::Rules;
+pub(crate) use settings::checked_title;
 pub use settings::{rename_chat, set_spending_cap};
 
 use crate::Queues;
@@ -36,7 +39,14 @@ pub struct Chat {
     pub unmerged: Option<MergeReport>,
     pub(crate) mode: Mode,
     pub(crate) changes: Vec<FileChange>,
+    pub(crate) model: Option<String>,
+    /// The chat that started it, if it is a task.
+    pub parent: Option<ChatKey>,
+    /// It is a task that was applied or discarded, or changed nothing.
+    pub(crate) has_ended: bool,
     started_by: Option<MemberId>,
+    cap_is_fixed: bool,
+    title: Option<String>,
     spent: Credits,
     spending_cap: Option<Credits>,
 }
@@ -45,7 +55,7 @@ pub struct Chat {
 macro_rules! chat_columns {
     () => {
         "c.id, c.key, c.is_open, c.copy_base, c.copy_tree, c.unmerged, c.mode, c.changes, c.started_by, c.spent,
-         c.spending_cap"
+         c.spending_cap, c.cap_is_fixed, c.model, c.parent_key, c.task_end IS NOT NULL, c.title"
     };
 }
 pub(crate) use chat_columns;
@@ -82,6 +92,11 @@ impl Chat {
             started_by: row.get(8),
             spent: row.get(9),
             spending_cap: row.get(10),
+            cap_is_fixed: row.get(11),
+            model: row.get(12),
+            parent: row.get(13),
+            has_ended: row.get(14),
+            title: row.get(15),
         }
     }
 }
@@ -100,7 +115,12 @@ pub async fn lock_open(db: &Db, site: SiteId, key: &ChatKey) -> Result<(SiteTx, 
     Ok((tx, queues, chat))
 }
 
-pub(crate) async fn open_chat_id(db: &Db, site: SiteId, key: &ChatKey) -> Result<ChatId> {
+pub async fn open_chat_id(db: &Db, site: SiteId, key: &ChatKey) -> Result<ChatId> {
     let row = db.query_opt("SELECT id FROM chats WHERE site_id = $1 AND key = $2 AND is_open", &[&site, key]).await?;
     Ok(row.ok_or(Refusal::NotFound("chat"))?.get(0))
+}
+
+pub(crate) async fn title_of(db: &Db, site: SiteId, key: &ChatKey) -> Result<String> {
+    let row = db.query_opt("SELECT title FROM chats WHERE site_id = $1 AND key = $2", &[&site, key]).await?;
+    Ok(row.and_then(|row| row.get(0)).unwrap_or_else(|| UNTITLED.to_owned()))
 }

@@ -8,7 +8,7 @@ use plait_protocol::{
     chats::{ChatRef, CreateChat},
     sites::SiteCreated,
 };
-use plait_sites::{NewFile, Platform};
+use plait_sites::{NewFile, Origin, Platform};
 
 use super::{Chat, Rules, UNTITLED, settings::checked_title};
 use crate::Queues;
@@ -24,9 +24,10 @@ pub async fn create_site(
     platform: &Platform,
     creator: Teammate,
     name: &str,
-    files: Option<Vec<NewFile>>,
+    origin: Origin,
+    files: Vec<NewFile>,
 ) -> Result<SiteCreated> {
-    let mut tx = plait_sites::begin_site(platform, creator, name, files).await?;
+    let mut tx = plait_sites::begin_site(platform, creator, name, origin, files).await?;
     open(&mut tx, ChatKey::main(), None, None);
     Ok(SiteCreated { site_id: tx.commit().await?.id })
 }
@@ -54,7 +55,8 @@ pub(crate) fn open_for_message(tx: &mut SiteTx, chat: &Chat) -> Result<()> {
 }
 
 pub(super) async fn lock_and_count(db: &Db, site: SiteId) -> Result<(SiteTx, Queues, Census)> {
-    let sql = "SELECT bool_or(is_open AND key = 'main'), count(*) FILTER (WHERE is_open AND key <> 'main'), count(*)
+    let sql = "SELECT bool_or(is_open AND key = 'main'), count(*) FILTER (WHERE is_open AND key <> 'main' AND parent_key IS NULL),
+                   count(*)
                FROM chats WHERE site_id = $1";
     let (tx, queues, rows) = Queues::lock_reading(db, site, (sql, &[&site])).await?;
     let next_key = ChatKey::numbered(rows[0].get::<_, i64>(2) + 1);

@@ -31,30 +31,39 @@ impl Rules<'_> {
         refuse_if(!self.site.is_built, if is_building { Refusal::FirstBuildRunning } else { Refusal::SiteNotBuilt })
     }
 
-    pub(crate) fn send(&self, chat: &Chat) -> Verdict {
-        refuse_if(self.site.terms.is_locked, Refusal::SiteLocked)?;
-        self.rename(chat)?;
-        refuse_if(self.site.balance == Some(Credits::ZERO), Refusal::OutOfCredits)?;
-        refuse_if(chat.spending_cap.is_some_and(|cap| chat.spent >= cap), Refusal::SpendingCap)
+    pub(crate) fn send(site: &Site, chat: &Chat, is_self_paid: bool) -> Verdict {
+        refuse_if(site.terms.is_locked, Refusal::SiteLocked)?;
+        Self::change(site, chat)?;
+        refuse_if(chat.has_ended, Refusal::NotApplicable("a task that is still open"))?;
+        refuse_if(!is_self_paid && site.balance == Some(Credits::ZERO), Refusal::OutOfCredits)?;
+        refuse_if(!is_self_paid && chat.spending_cap.is_some_and(|cap| chat.spent >= cap), Refusal::SpendingCap)
     }
 
-    pub(crate) fn rename(&self, chat: &Chat) -> Verdict {
-        refuse_if(self.site.terms.makes_read_only(&chat.key), Refusal::ChatReadOnly)
+    /// Its title or its model.
+    pub(crate) fn change(site: &Site, chat: &Chat) -> Verdict {
+        refuse_if(site.terms.makes_read_only(&chat.key), Refusal::ChatReadOnly)
     }
 
     pub fn merge(&self, chat: &Chat) -> Verdict {
         refuse_if(self.queues.is_running(chat.id), Refusal::ChatRunning)
     }
 
-    /// Nobody started `main`.
     pub(crate) fn cap(&self, chat: &Chat) -> Verdict {
-        let is_own = chat.started_by == Some(self.actor.member);
-        refuse_if(!is_own && !self.actor.standing.allows(Permission::DeleteProjects), Refusal::NotOwnChat)
+        self.own(chat).and(refuse_if(chat.cap_is_fixed && !self.deletes_projects(), Refusal::CapIsFixed))
     }
 
     /// Also the rule for discarding its changes.
     pub(crate) fn close(&self, chat: &Chat) -> Verdict {
-        self.cap(chat).and(self.merge(chat))
+        self.own(chat).and(self.merge(chat))
+    }
+
+    pub(super) fn deletes_projects(&self) -> bool {
+        self.actor.standing.allows(Permission::DeleteProjects)
+    }
+
+    /// Nobody started `main`.
+    fn own(&self, chat: &Chat) -> Verdict {
+        refuse_if(chat.started_by != Some(self.actor.member) && !self.deletes_projects(), Refusal::NotOwnChat)
     }
 
     pub(crate) fn clear(&self, chat: &Chat, has_messages: bool) -> Verdict {

@@ -15,8 +15,8 @@ use super::{Rules, lock_open};
 
 pub async fn rename_chat(db: &Db, actor: Actor, input: RenameChat) -> Result<ChatRef> {
     let title = checked_title(&input.title)?;
-    let (mut tx, queues, chat) = lock_open(db, actor.site, &input.chat_id).await?;
-    Rules { actor: &actor, site: &tx.site, queues: &queues }.rename(&chat)?;
+    let (mut tx, _, chat) = lock_open(db, actor.site, &input.chat_id).await?;
+    Rules::change(&tx.site, &chat)?;
     tx.write("UPDATE chats SET title = $2, title_source = 'person' WHERE id = $1", params![chat.id, title.clone()]);
     tx.emit(Event::ChatRenamed { chat_id: chat.key, title, job_id: None });
     tx.commit().await?;
@@ -30,8 +30,12 @@ pub async fn set_spending_cap(
 ) -> Result<ChatRef> {
     ensure!(credits.is_none_or(|cap| cap >= Credits::ZERO), Refusal::InvalidInput("`credits` is negative.".to_owned()));
     let (mut tx, queues, chat) = lock_open(db, actor.site, &chat_id).await?;
-    Rules { actor: &actor, site: &tx.site, queues: &queues }.cap(&chat)?;
-    tx.write("UPDATE chats SET spending_cap = $2 WHERE id = $1", params![chat.id, credits]);
+    let rules = Rules { actor: &actor, site: &tx.site, queues: &queues };
+    let is_fixed = rules.cap(&chat).map(|()| credits.is_some() && rules.deletes_projects())?;
+    tx.write(
+        "UPDATE chats SET spending_cap = $2, cap_is_fixed = $3 WHERE id = $1",
+        params![chat.id, credits, is_fixed],
+    );
     let detail = json!({"siteId": actor.site, "chatId": chat_id, "credits": credits});
     audit::record(&mut tx, &actor.caller, actor.workspace, "chat.capped", detail);
     tx.emit(Event::ChatCapped { chat_id: chat.key, spending_cap: credits });
@@ -39,6 +43,6 @@ pub async fn set_spending_cap(
     Ok(ChatRef { chat_id })
 }
 
-pub(super) fn checked_title(title: &str) -> Result<String, Refusal> {
+pub(crate) fn checked_title(title: &str) -> Result<String, Refusal> {
     check_text("title", title.trim(), limits::TITLE_CHARS).map(|()| title.trim().to_owned())
 }

@@ -4,8 +4,9 @@ use plait_db::{Site, SiteTx};
 use plait_domain::{
     Credits, TurnId, TurnState, WaitCounts, WaitReason,
     admission::{self, Verdict, Waiting},
+    limits,
 };
-use plait_live::{Holder, Reservation};
+use plait_live::{Holder, Reservation, Reserved};
 
 use super::Queues;
 use crate::turn::Wait;
@@ -17,40 +18,48 @@ impl Queues {
         let (busy, slots): (Vec<_>, Vec<_>) = self.iter().filter_map(|turn| Some((turn.chat, turn.slot?))).unzip();
         let verdicts = admission::decide(&busy, &slots, &self.waiting_messages(), terms);
         let starting = self.waiting().zip(&verdicts).filter(|(_, verdict)| matches!(verdict, Verdict::Start { .. }));
-        let candidates: Vec<TurnId> = starting.map(|(turn, _)| turn.id).collect();
+        // Those that the workspace's own key pays for set nothing aside, and go first so that none waits for credits.
+        let (self_paid, paying): (Vec<_>, Vec<_>) = starting.map(|(turn, _)| turn).partition(|turn| turn.is_self_paid);
+        let candidates: Vec<TurnId> = self_paid.iter().chain(&paying).map(|turn| turn.id).collect();
+        let exempt = self_paid.len();
 
         // With no credits at all there is nothing to wait for: the turn starts, and is stopped before it asks the model.
         let balance = balance.filter(|balance| *balance > Credits::ZERO && is_built && terms.allows_several_chats());
-        let mut reserved = Default::default();
+        let mut reserved = Reserved::default();
         if !candidates.is_empty() || self.is_resyncing {
-            let (limit, holders, candidates) = (terms.running_chats, &self.as_holders(), &candidates);
-            match tx.live().reserve(Reservation { site, workspace, limit, holders, candidates, balance }).await {
+            let (limit, holders, candidates) =
+                (terms.running_chats + limits::RUNNING_TASKS_PER_SITE as i16, &self.as_holders(), &candidates);
+            match tx.live().reserve(Reservation { site, workspace, limit, holders, candidates, exempt, balance }).await
+            {
                 Ok(answer) => reserved = answer,
                 Err(error) => tracing::debug!("no slot could be reserved; the sweep will try again: {error:#}"),
             }
         }
 
+        let shortage =
+            (reserved.shortage.map_or(WaitReason::Starting, |_| WaitReason::CreditsReserved), reserved.shortage);
         let granted = &candidates[..reserved.granted];
-        let running = WaitCounts::Running {
-            running_chats: slots.len() + granted.len(),
-            running_limit: terms.running_chats as usize,
-        };
+        let running = [(false, terms.running_chats as usize), (true, limits::RUNNING_TASKS_PER_SITE)].map(
+            |(tasks, running_limit)| {
+                let starting =
+                    self.iter().filter(|turn| granted.contains(&turn.id) && turn.chat_key.is_task() == tasks);
+                WaitCounts::Running { running_chats: self.running(tasks) + starting.count(), running_limit }
+            },
+        );
         for (turn, verdict) in self.iter_mut().filter(|turn| turn.is_waiting()).zip(verdicts) {
             let (reason, counts) = match verdict {
                 Verdict::Start { slot } if granted.contains(&turn.id) => {
                     (turn.state, turn.slot, turn.wait) = (TurnState::Ready, Some(slot), Wait::default());
-                    turn.holds_credits = balance.is_some();
+                    turn.holds_credits = balance.is_some() && !turn.is_self_paid;
                     continue;
                 }
-                // A slot is free after all, and these need only what the message that was to take it needs.
-                Verdict::Start { .. } | Verdict::Wait(WaitReason::RunningLimit) if granted.len() < candidates.len() => {
-                    match reserved.shortage {
-                        Some(counts) => (WaitReason::CreditsReserved, Some(counts)),
-                        None => (WaitReason::Starting, None),
-                    }
-                }
-                Verdict::Wait(reason) => (reason, (reason == WaitReason::RunningLimit).then_some(running)),
-                Verdict::Start { .. } => unreachable!("every candidate was granted"),
+                Verdict::Start { .. } => shortage,
+                Verdict::Wait(WaitReason::RunningLimit) => match running[usize::from(turn.chat_key.is_task())] {
+                    // A slot is free after all, and this needs only what the message that was to take it needs.
+                    WaitCounts::Running { running_chats, running_limit } if running_chats < running_limit => shortage,
+                    counts => (WaitReason::RunningLimit, Some(counts)),
+                },
+                Verdict::Wait(reason) => (reason, None),
             };
             (turn.wait.reason, turn.wait.counts) = (Some(reason), counts);
         }
@@ -62,6 +71,7 @@ impl Queues {
             .map(|turn| Waiting {
                 id: turn.id,
                 chat: turn.chat,
+                is_task: turn.chat_key.is_task(),
                 is_paused: turn.wait.is_paused,
                 after: turn.wait.after,
             })

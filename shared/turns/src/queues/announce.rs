@@ -1,14 +1,14 @@
 //! Tells workers, Redis and clients how a site's turns have changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use plait_broker::Queue;
 use plait_db::SiteTx;
-use plait_domain::{TurnState, Usage};
-use plait_protocol::{Event, jobs::Job};
+use plait_domain::{ChatKey, TurnState, Usage};
+use plait_protocol::{Event, jobs::Job, tasks::TaskState};
 
 use super::Queues;
-use crate::Turn;
+use crate::{Turn, tasks};
 
 pub(super) fn change(tx: &mut SiteTx, before: Option<&Turn>, turn: &Turn) {
     let (site, workspace, id) = (tx.site.id, tx.site.workspace, turn.id);
@@ -24,6 +24,10 @@ pub(super) fn change(tx: &mut SiteTx, before: Option<&Turn>, turn: &Turn) {
     // A step's own event carries its usage.
     let shown = |turn: &Turn| Job { usage: Usage::default(), ..turn.job() };
     if turn.state == TurnState::Ended {
+        let blocks = turn.closing_blocks();
+        if !blocks.is_empty() {
+            tx.emit(Event::TurnStep { chat_id: turn.chat_key.clone(), job_id: id, step: turn.step_count, blocks });
+        }
         tx.emit(Event::TurnEnded(turn.job()));
     } else if before.is_none_or(|before| shown(before) != shown(turn)) {
         tx.emit(Event::TurnUpdated(turn.job()));
@@ -31,6 +35,17 @@ pub(super) fn change(tx: &mut SiteTx, before: Option<&Turn>, turn: &Turn) {
 }
 
 impl Queues {
+    /// Each task that these changes have moved to another state.
+    pub(super) fn changed_tasks(&self) -> Vec<(ChatKey, TaskState)> {
+        let keys: BTreeSet<_> = self.iter().map(|turn| &turn.chat_key).filter(|key| key.is_task()).collect();
+        let changed = |key: &ChatKey| {
+            let before = tasks::state_of(self.changes().map(|(before, _)| before).filter(|turn| turn.chat_key == *key));
+            let now = tasks::state_of(self.iter().filter(|turn| turn.chat_key == *key));
+            Some((key.clone(), now.filter(|_| now != before)?))
+        };
+        keys.into_iter().filter_map(changed).collect()
+    }
+
     pub(super) fn announce_order(&self, tx: &mut SiteTx) {
         let moved = self.changes().filter(|(before, turn)| before.position != turn.position);
         let chats: BTreeMap<_, _> = moved.map(|(_, turn)| (turn.chat, turn.chat_key.clone())).collect();

@@ -1,6 +1,6 @@
 //! What follows for a site and its waiting messages when a turn is cut short or ends, or the plan changes.
 
-use plait_db::{SiteTx, params};
+use plait_db::SiteTx;
 use plait_domain::{MergeReport, Mode, Outcome, StopReason, TurnState};
 use plait_protocol::Event;
 
@@ -13,8 +13,11 @@ impl Queues {
         let cut_short = self
             .changes()
             .filter(|(before, turn)| before.slot.is_some() && !before.was_cut_short() && turn.was_cut_short());
-        for chat in cut_short.map(|(_, turn)| turn.chat).collect::<Vec<_>>() {
-            self.set_paused(chat, true);
+        for (chat, cause) in cut_short.map(|(_, turn)| (turn.chat, turn.id)).collect::<Vec<_>>() {
+            for behind in self.iter_mut().filter(|turn| turn.is_waiting() && turn.chat == chat && !turn.wait.is_paused)
+            {
+                (behind.wait.is_paused, behind.wait.paused_by) = (true, Some(cause));
+            }
         }
 
         let terms = tx.site.terms;
@@ -25,15 +28,15 @@ impl Queues {
             }
         }
 
-        let ended = self.iter().filter(|turn| turn.state == TurnState::Ended);
-        for (id, has_succeeded, mode) in
-            ended.map(|turn| (turn.id, turn.has_succeeded(), turn.mode)).collect::<Vec<_>>()
-        {
-            for dependent in self.iter_mut().filter(|turn| turn.wait.after == Some(id)) {
-                dependent.wait.after = None;
-                dependent.wait.is_paused |= !has_succeeded;
+        for ended in self.iter().filter(|turn| turn.state == TurnState::Ended).cloned().collect::<Vec<_>>() {
+            for waiting in self.iter_mut().filter(|turn| turn.is_waiting()) {
+                // One that came too late to steer runs as any other message.
+                waiting.follows.take_if(|steered| *steered == ended.id);
+                if waiting.wait.after.take_if(|earlier| *earlier == ended.id).is_some() {
+                    waiting.wait.is_paused |= !ended.has_succeeded();
+                }
             }
-            if has_succeeded && mode == Mode::Build {
+            if ended.has_succeeded() && ended.mode == Mode::Build && !ended.was_delivered {
                 tx.mark_built();
             }
         }
@@ -45,7 +48,7 @@ impl Turn {
     pub(crate) fn remove(&mut self, tx: &mut SiteTx, reason: StopReason) {
         self.end(Outcome::Stopped, MergeReport::NOTHING);
         self.stop_reason = Some(reason);
-        tx.write("UPDATE turns SET text = NULL WHERE id = $1", params![self.id]);
+        crate::chats::erase_words(tx, vec![self.id]);
         tx.forget_transcripts(vec![self.id], self.first_event);
         tx.emit(Event::MessageRemoved { chat_id: self.chat_key.clone(), job_id: self.id });
     }

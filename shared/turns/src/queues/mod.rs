@@ -4,6 +4,7 @@ mod admit;
 mod announce;
 mod consequences;
 mod order;
+mod steering;
 
 use anyhow::Result;
 use plait_db::{Db, Query, Row, SiteTx};
@@ -11,8 +12,8 @@ use plait_domain::{ChatId, MemberId, SiteId, TurnId, TurnState, limits};
 use plait_protocol::Refusal;
 
 use crate::{
-    changes,
-    turn::{Turn, turn_columns},
+    changes, tasks,
+    turn::{Turn, Words, turn_columns},
 };
 
 pub(crate) const UNENDED_TURNS: &str = concat!(
@@ -30,7 +31,7 @@ pub struct Queues {
 
 enum Stored {
     As(Box<Turn>),
-    NotYet { text: String, idempotency_key: Option<String> },
+    NotYet(Box<Words>),
 }
 
 impl Queues {
@@ -77,6 +78,11 @@ impl Queues {
         self.iter().filter(|turn| turn.slot.is_some())
     }
 
+    /// Tasks are counted apart from chats.
+    pub(crate) fn running(&self, tasks: bool) -> usize {
+        self.holders().filter(|turn| turn.chat_key.is_task() == tasks).count()
+    }
+
     pub(crate) fn waiting(&self) -> impl Iterator<Item = &Turn> {
         self.iter().filter(|turn| turn.is_waiting())
     }
@@ -91,7 +97,7 @@ impl Queues {
 
     pub(crate) fn set_paused(&mut self, chat: ChatId, is_paused: bool) {
         for turn in self.iter_mut().filter(|turn| turn.is_waiting() && turn.chat == chat) {
-            turn.wait.is_paused = is_paused;
+            (turn.wait.is_paused, turn.wait.paused_by) = (is_paused, None);
         }
     }
 
@@ -117,6 +123,7 @@ impl Queues {
         let stored: Vec<_> = self.changes().map(|(before, _)| before).collect();
         changes::announce(tx, &stored, &self.iter().collect::<Vec<_>>());
         self.announce_order(tx);
+        let tasks = self.changed_tasks();
         // A slot must be given up before another row takes it.
         self.entries.sort_by_key(|(turn, _)| turn.state != TurnState::Ended);
         let mut turns = Vec::with_capacity(self.entries.len());
@@ -127,13 +134,14 @@ impl Queues {
                     turn.store(tx);
                     announce::change(tx, Some(&before), &turn);
                 }
-                Stored::NotYet { text, idempotency_key } => {
-                    turn.insert(tx, text, idempotency_key);
+                Stored::NotYet(words) => {
+                    turn.insert(tx, *words);
                     announce::change(tx, None, &turn);
                 }
             }
             turns.push(turn);
         }
+        tasks.into_iter().for_each(|(task, state)| tasks::announce(tx, task, state));
         turns
     }
 
@@ -141,7 +149,7 @@ impl Queues {
     fn changes(&self) -> impl Iterator<Item = (&Turn, &Turn)> {
         self.entries.iter().filter_map(|(turn, stored)| match stored {
             Stored::As(before) => Some((&**before, turn)),
-            Stored::NotYet { .. } => None,
+            Stored::NotYet(_) => None,
         })
     }
 }

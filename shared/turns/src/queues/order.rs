@@ -5,23 +5,23 @@ use plait_domain::{ChatId, TurnId, admission};
 use plait_protocol::Refusal;
 
 use super::{Queues, Stored};
-use crate::Turn;
+use crate::{Turn, turn::Words};
 
 impl Queues {
-    /// Adds a message behind those of its chat, but ahead of any that are paused.
-    pub(crate) fn push(
-        &mut self,
-        site: &mut Site,
-        mut turn: Turn,
-        text: String,
-        idempotency_key: Option<String>,
-    ) -> Result<(), Refusal> {
+    /// Adds a message behind those of its chat, but, unless it is paused itself, ahead of any that are paused.
+    pub(crate) fn push(&mut self, site: &mut Site, mut turn: Turn, words: Words) -> Result<(), Refusal> {
         (turn.position, turn.first_event) = (site.next_position(), site.last_event + 1);
         let in_chat = self.iter_mut().filter(|other| other.is_waiting() && other.chat == turn.chat);
-        for passed in in_chat.skip_while(|other| !other.wait.is_paused) {
+        for passed in in_chat.skip_while(|other| !other.wait.is_paused || turn.wait.is_paused) {
             passed.position = site.next_position();
         }
-        self.entries.push((turn, Stored::NotYet { text, idempotency_key }));
+        // Taking a turn up again also takes up what it paused.
+        for resumed in
+            self.iter_mut().filter(|other| other.wait.paused_by.is_some() && other.wait.paused_by == turn.follows)
+        {
+            (resumed.wait.is_paused, resumed.wait.paused_by) = (false, None);
+        }
+        self.entries.push((turn, Stored::NotYet(Box::new(words))));
         self.sort()
     }
 

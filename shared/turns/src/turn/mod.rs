@@ -7,7 +7,7 @@ use plait_domain::{
     ChatId, ChatKey, Credits, FileChange, JobStatus, MemberId, MergePhase, MergeReport, MergeState, Mode, ObjectId,
     Outcome, SiteCopy, StopReason, TurnId, TurnState, Usage, WaitCounts, WaitReason,
 };
-use plait_protocol::jobs::Job;
+use plait_protocol::{Block, Marker, MarkerKind, context::MessageContext, jobs::Job};
 pub(crate) use row::{ONE_TURN, RESEND_SECONDS, turn_columns};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,6 +50,24 @@ pub struct Turn {
     pub(crate) allowance: Option<Credits>,
     /// The chat's changed files, while this turn holds a slot.
     pub(crate) changes: Vec<FileChange>,
+    /// `None` for the default.
+    pub model: Option<String>,
+    /// The workspace had its own key for that model when the message was sent.
+    pub is_self_paid: bool,
+    /// The ended turn that this takes up, or the running one that it is to steer.
+    pub(crate) follows: Option<TurnId>,
+    pub(crate) was_delivered: bool,
+    pub(crate) has_question: bool,
+    pub(crate) chat_has_markers: bool,
+    /// The chat that started this turn's task, if it is one's.
+    pub(crate) parent: Option<ChatKey>,
+}
+
+/// What a message says. It is written once, and read only by those who need it.
+pub(crate) struct Words {
+    pub text: String,
+    pub context: MessageContext,
+    pub idempotency_key: Option<String>,
 }
 
 /// What holds a waiting message back.
@@ -58,6 +76,8 @@ pub(crate) struct Wait {
     pub reason: Option<WaitReason>,
     pub counts: Option<WaitCounts>,
     pub is_paused: bool,
+    /// The turn whose stop, failure or question paused it.
+    pub paused_by: Option<TurnId>,
     /// A turn that has yet to end.
     pub after: Option<TurnId>,
 }
@@ -103,6 +123,13 @@ impl Turn {
             needs_title: false,
             allowance: None,
             changes: Vec::new(),
+            model: None,
+            is_self_paid: false,
+            follows: None,
+            was_delivered: false,
+            has_question: false,
+            chat_has_markers: false,
+            parent: None,
         }
     }
 
@@ -121,7 +148,23 @@ impl Turn {
             merge_phase: self.phase,
             merge: self.merge.clone().filter(|_| status.has_ended()),
             error: self.error.clone().filter(|_| status.has_ended()),
+            follows_job_id: self.follows,
+            was_delivered: self.was_delivered,
+            has_question: self.has_question,
             usage: self.usage,
+        }
+    }
+
+    /// The blocks that follow the last step once the turn has ended. They come from its row, so they cost no write.
+    pub(crate) fn closing_blocks(&self) -> Vec<Block> {
+        match self.merge.as_ref().filter(|_| self.state == TurnState::Ended) {
+            Some(&MergeReport { parent: Some(before), commit: Some(after), .. }) => {
+                vec![Block::GitCheckpoint { before, after }]
+            }
+            Some(MergeReport { state: MergeState::Unmerged, .. }) if self.parent.is_none() => {
+                vec![Block::Marker(Marker::new(MarkerKind::ChangesNotMerged, "Changes not merged"))]
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -129,16 +172,19 @@ impl Turn {
         self.state == TurnState::Waiting
     }
 
-    /// It finished, and left nothing unmerged.
+    /// It finished, and left nothing unmerged or unanswered.
     pub(crate) fn has_succeeded(&self) -> bool {
         (self.state, self.outcome) == (TurnState::Ended, Some(Outcome::Finished))
+            && !self.has_question
             && self.merge.as_ref().is_some_and(|merge| merge.state != MergeState::Unmerged)
     }
 
     /// Whether the messages behind it should wait for a person to look at what happened.
     pub(crate) fn was_cut_short(&self) -> bool {
         let has_given_way = self.stop_reason == Some(StopReason::CreditsReserved);
-        self.stop_requested || self.outcome.is_some_and(|outcome| outcome != Outcome::Finished) && !has_given_way
+        self.stop_requested
+            || self.has_question
+            || self.outcome.is_some_and(|outcome| outcome != Outcome::Finished) && !has_given_way
     }
 
     /// The agent's work is over; the turn keeps its slot until the merge is settled.

@@ -3,7 +3,7 @@
 use plait_db::{Json, Row, SiteTx, params};
 use plait_domain::{MergeReport, TurnState, Usage, WaitReason};
 
-use super::{Turn, Wait};
+use super::{Turn, Wait, Words};
 use crate::LEASE;
 
 /// How long a message may go unclaimed before the sweep sends another.
@@ -18,7 +18,8 @@ macro_rules! turn_columns {
          t.conflict_rounds, t.outcome, t.stop_reason, t.error, t.merge, t.merge_phase, t.dropped_work,
          t.input_tokens, t.cache_read_tokens, t.cache_write_tokens, t.output_tokens, t.usage_estimated, t.cost,
          c.copy_base, c.copy_tree, c.told_commit, c.title, coalesce(c.title_source = 'excerpt', true),
-         c.spending_cap - c.spent, CASE WHEN t.slot IS NOT NULL THEN c.changes END"
+         c.spending_cap - c.spent, CASE WHEN t.slot IS NOT NULL THEN c.changes END,
+         t.paused_by, t.model, t.is_self_paid, t.follows, t.was_delivered, t.has_question, c.has_markers, c.parent_key"
     };
 }
 pub(crate) use turn_columns;
@@ -46,6 +47,7 @@ impl Turn {
                 reason: row.get(9),
                 counts: row.get::<_, Option<Json<_>>>(10).map(|json| json.0),
                 is_paused: row.get(11),
+                paused_by: row.get(40),
                 after: row.get(12),
             },
             slot: row.get(13),
@@ -76,6 +78,13 @@ impl Turn {
             needs_title: row.get(37),
             allowance: row.get(38),
             changes: row.get::<_, Option<Json<_>>>(39).map(|json| json.0).unwrap_or_default(),
+            model: row.get(41),
+            is_self_paid: row.get(42),
+            follows: row.get(43),
+            was_delivered: row.get(44),
+            has_question: row.get(45),
+            chat_has_markers: row.get(46),
+            parent: row.get(47),
         }
     }
 
@@ -87,6 +96,7 @@ impl Turn {
                  step_count = $14, conflict_rounds = $15, outcome = $16, stop_reason = $17, error = $18, merge = $19,
                  merge_phase = $20, dropped_work = $21, input_tokens = $22, cache_read_tokens = $23,
                  cache_write_tokens = $24, output_tokens = $25, usage_estimated = $26, cost = $27,
+                 paused_by = $30, follows = $31, was_delivered = $32, has_question = $33,
                  retry_at = clock_timestamp() + make_interval(secs => $28),
                  lease_until = clock_timestamp() + make_interval(secs => $29),
                  admitted_at = coalesce(admitted_at, CASE WHEN $9::smallint IS NOT NULL THEN now() END),
@@ -122,18 +132,21 @@ impl Turn {
                 self.usage.credits,
                 self.retry_seconds(),
                 (self.state == TurnState::Running).then_some(LEASE.as_secs_f64()),
+ self.wait.paused_by, self.follows, self.was_delivered, self.has_question,
             ],
         );
     }
 
-    pub(crate) fn insert(&self, tx: &mut SiteTx, text: String, idempotency_key: Option<String>) {
+    pub(crate) fn insert(&self, tx: &mut SiteTx, Words { text, context, idempotency_key }: Words) {
+        let attachments: Vec<_> = context.attachments.iter().map(|attachment| attachment.attachment_id).collect();
         let (site, workspace) = (tx.site.id, tx.site.workspace);
         tx.write(
             "INSERT INTO turns (id, site_id, workspace_id, chat_id, member_id, text, idempotency_key, trace_parent, mode,
                  position, first_event, state, wait_reason, wait_counts, is_paused, after_turn, slot, holds_credits,
-                 retry_at, admitted_at)
+                 retry_at, admitted_at, context, attachment_ids, model, is_self_paid, follows)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18,
-                 clock_timestamp() + make_interval(secs => $19), CASE WHEN $17::smallint IS NOT NULL THEN now() END)",
+                 clock_timestamp() + make_interval(secs => $19), CASE WHEN $17::smallint IS NOT NULL THEN now() END,
+                 $20, $21, $22, $23, $24)",
             params![
                 self.id,
                 site,
@@ -152,9 +165,7 @@ impl Turn {
                 self.wait.is_paused,
                 self.wait.after,
                 self.slot,
-                self.holds_credits,
-                self.retry_seconds(),
-            ],
+                self.holds_credits, self.retry_seconds(), (!context.is_empty()).then_some(Json(context)), (!attachments.is_empty()).then_some(attachments), self.model.clone(), self.is_self_paid, self.follows, ],
         );
     }
 
