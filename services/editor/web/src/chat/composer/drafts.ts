@@ -1,0 +1,70 @@
+// Unsent text. This page's copy is the one shown; the server keeps it for the next visit.
+import { useEffect } from "react";
+import { create } from "zustand";
+import { call } from "@/api/call";
+import { isPassing } from "@/api/refusal";
+
+const SAVE_AFTER_MS = 500;
+/** Browsers let a request outlive its page only if it is under 64 KB. */
+const KEEPALIVE_CHARS = 10_000;
+
+export interface ChatAddress {
+  siteId: string;
+  chatId: string;
+}
+
+const keyOf = ({ siteId, chatId }: ChatAddress) => `${siteId}/${chatId}`;
+const useDrafts = create<Record<string, string | undefined>>(() => ({}));
+const unsaved = new Map<string, ChatAddress>();
+let timer: ReturnType<typeof setTimeout> | undefined;
+let saving: Promise<unknown> = Promise.resolve();
+
+export const draftOf = (chat: ChatAddress) => useDrafts.getState()[keyOf(chat)] ?? "";
+
+export function setDraft({ siteId, chatId }: ChatAddress, text: string) {
+  const chat = { siteId, chatId };
+  useDrafts.setState({ [keyOf(chat)]: text });
+  unsaved.set(keyOf(chat), chat);
+  clearTimeout(timer);
+  timer = setTimeout(saveDrafts, SAVE_AFTER_MS);
+}
+
+export function forgetDraft(chat: ChatAddress) {
+  useDrafts.setState({ [keyOf(chat)]: undefined });
+  unsaved.delete(keyOf(chat));
+}
+
+/** One save follows another, so that older text cannot land last. */
+export function saveDrafts() {
+  saving = saving.then(saveNow);
+}
+
+function saveNow() {
+  const due = [...unsaved.values()];
+  unsaved.clear();
+  const save = async (chat: ChatAddress) => {
+    const text = draftOf(chat);
+    try {
+      await call("save_draft", { ...chat, text }, { keepalive: text.length < KEEPALIVE_CHARS });
+    } catch (error) {
+      if (isPassing(error)) unsaved.set(keyOf(chat), chat);
+    }
+  };
+  return Promise.all(due.map(save));
+}
+
+addEventListener("pagehide", saveNow);
+
+export function useDraft({ siteId, chatId }: ChatAddress, canWrite: boolean) {
+  const key = keyOf({ siteId, chatId });
+  useEffect(() => {
+    const isUntouched = () => useDrafts.getState()[key] === undefined;
+    if (!canWrite || !isUntouched()) return;
+    call("get_draft", { siteId, chatId }).then(
+      ({ text }) => isUntouched() && useDrafts.setState({ [key]: text }),
+      // The box works without it, and the next visit asks again.
+      () => {},
+    );
+  }, [siteId, chatId, key, canWrite]);
+  return useDrafts((drafts) => drafts[key] ?? "");
+}

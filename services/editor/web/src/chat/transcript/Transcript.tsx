@@ -1,0 +1,67 @@
+import { ArrowDown } from "lucide-react";
+import { useRef, useState, type UIEvent } from "react";
+import type { Chat, Message } from "@/api/types";
+import { Button } from "@/ui/Button";
+import { Turn } from "./Turn";
+
+/** Turns are drawn this many at a time, so that a long chat opens as fast as a short one. */
+const BATCH = 8;
+const NEAR_PX = 400;
+
+interface Props {
+  chat: Chat;
+  messages: Message[];
+  earlier: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => Promise<unknown> };
+}
+
+export function Transcript({ chat, messages, earlier }: Props) {
+  const scroller = useRef<HTMLElement>(null);
+  const [isAway, setAway] = useState(false);
+  // Counted from a message, not from the end, so that new turns push nothing out from under the reader.
+  const [top, setTop] = useState({ jobId: messages.at(-1)?.jobId, reach: BATCH });
+  const anchor = messages.findIndex((message) => message.jobId === top.jobId);
+  const first = Math.max(0, (anchor < 0 ? messages.length : anchor + 1) - top.reach);
+  const hasEarlier = first > 0 || earlier.hasNextPage;
+
+  const showEarlier = () => {
+    if (!hasEarlier || earlier.isFetchingNextPage) return;
+    if (first === 0) void earlier.fetchNextPage();
+    setTop({ jobId: messages[first]?.jobId, reach: BATCH + 1 });
+  };
+  const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent) => {
+    setAway(scrollTop < -NEAR_PX);
+    if (scrollHeight - clientHeight + scrollTop < NEAR_PX) showEarlier();
+  };
+
+  return (
+    <div className="relative flex min-h-0 flex-1 flex-col">
+      {/* A reversed column starts at its end and stays there as text arrives; its scrollTop runs from 0 downwards. */}
+      <section
+        ref={scroller}
+        aria-label="Messages"
+        tabIndex={0}
+        onScroll={onScroll}
+        className="relative flex flex-1 flex-col-reverse overflow-y-auto"
+      >
+        <div className="mb-auto flex flex-col gap-6 p-4">
+          {hasEarlier && (
+            <Button small className="self-center" busy={earlier.isFetchingNextPage} onClick={showEarlier}>
+              Show earlier messages
+            </Button>
+          )}
+          {messages.slice(first).map((message) => (
+            <Turn key={message.jobId} message={message} chat={chat} isLast={message === messages.at(-1)} />
+          ))}
+        </div>
+      </section>
+      {isAway && (
+        <Button
+          icon={ArrowDown}
+          label="Go to the latest message"
+          className="absolute bottom-3 left-1/2 -translate-x-1/2 rounded-full! shadow-md"
+          onClick={() => scroller.current?.scrollTo({ top: 0 })}
+        />
+      )}
+    </div>
+  );
+}

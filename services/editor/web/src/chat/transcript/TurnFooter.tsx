@@ -1,0 +1,63 @@
+import { GitFork, GitMerge, TriangleAlert, Undo2 } from "lucide-react";
+import { navigate } from "wouter/use-browser-location";
+import { change, reportFailure } from "@/api/queries";
+import type { Chat, Message, Schema } from "@/api/types";
+import { formatAmount, formatCredits } from "@/format";
+import { UndoDialog } from "@/history/UndoDialog";
+import { paths } from "@/paths";
+import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
+import { Button } from "@/ui/Button";
+import { showDialog } from "@/ui/Dialog";
+import { Hint } from "@/ui/Hint";
+import { whyNot } from "../refusals";
+
+function describeTokens({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, estimated }: Schema["Usage"]) {
+  const read = formatAmount(inputTokens + cacheReadTokens + cacheWriteTokens);
+  return `${estimated ? "Estimated tokens" : "Tokens"}: ${read} in (${formatAmount(cacheReadTokens)} cached), ${formatAmount(outputTokens)} out`;
+}
+
+export function TurnFooter({ message: { jobId, merge, usage }, chat }: { message: Message; chat: Chat }) {
+  const site = useSite();
+  const { siteId } = site;
+  const fork = async () => {
+    const { chatId } = await change("fork_chat", { siteId, jobId });
+    navigate(paths.chat(siteId, chatId));
+  };
+  return (
+    <div className="-mt-1 flex items-center gap-3 text-xs text-muted">
+      {merge?.state === "merged" && (
+        <span className="flex items-center gap-1 text-accent">
+          <GitMerge className="size-3.5" /> Merged
+        </span>
+      )}
+      {merge?.state === "unmerged" && (
+        <span className="flex items-center gap-1 text-warning">
+          <TriangleAlert className="size-3.5" /> Changes not merged
+        </span>
+      )}
+      <Hint text={describeTokens(usage)}>
+        <button className="cursor-default rounded py-1">{formatCredits(usage.credits)}</button>
+      </Hint>
+      <div className="-ml-1 flex">
+        <Button
+          look="quiet"
+          small
+          icon={GitFork}
+          label="Fork into a new chat"
+          disabledBecause={whyNot(chat, "fork_chat")}
+          onClick={() => reportFailure("The chat was not forked", fork())}
+        />
+        {merge?.state === "merged" && (
+          <Button
+            look="quiet"
+            small
+            icon={Undo2}
+            label="Undo this turn"
+            disabledBecause={whyNotEditable(site) ?? whyLocked(site)}
+            onClick={() => showDialog(<UndoDialog {...{ siteId, jobId }} />)}
+          />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import { clsx } from "clsx";
+import { Code, Download } from "lucide-react";
+import { useMemo, useState } from "react";
+import { useAnswer } from "@/api/queries";
+import { useSite } from "@/site/SiteContext";
+import { buttonClass } from "@/ui/Button";
+import { Empty } from "@/ui/Empty";
+import { Hint } from "@/ui/Hint";
+import { Loaded } from "@/ui/Loaded";
+import { useIsPhone } from "@/ui/useIsPhone";
+import { FileTree } from "./FileTree";
+import { FileView } from "./FileView";
+
+export default function CodePane() {
+  const { siteId } = useSite();
+  const list = useAnswer("list_files", { siteId });
+  const files = list.data?.files;
+  const paths = useMemo(() => files?.map((file) => file.path) ?? [], [files]);
+  return (
+    <Loaded query={list}>
+      {() =>
+        paths.length > 0 ? (
+          <Browser paths={paths} />
+        ) : (
+          <Empty icon={Code} title="No files yet">
+            They appear when a chat’s first changes are merged.
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Browser({ paths }: { paths: string[] }) {
+  const { siteId, name } = useSite();
+  const [chosen, choose] = useState<string>();
+  const [filter, setFilter] = useState("");
+  // A phone has room for the list or a file, and starts with the list.
+  const fallback = useIsPhone() ? undefined : (paths.find((path) => path === "index.html") ?? paths[0]);
+  const open = chosen && paths.includes(chosen) ? chosen : fallback;
+  return (
+    <div className="flex min-h-0 flex-1">
+      <div
+        className={clsx(
+          "flex shrink-0 flex-col bg-canvas max-md:w-full md:w-[min(15rem,40%)] md:border-r",
+          open && "max-md:hidden",
+        )}
+      >
+        <div className="flex gap-1 p-2">
+          <input
+            type="search"
+            aria-label="Find a file"
+            placeholder="Find a file"
+            value={filter}
+            onChange={(event) => setFilter(event.target.value)}
+            className="control flex-1 border-line"
+          />
+          <Hint text="Download the source">
+            <a
+              href={`/api/v1/sites/${siteId}/export`}
+              download={`${name}.tar`}
+              aria-label="Download the source"
+              className={buttonClass("quiet", { square: true })}
+            >
+              <Download />
+            </a>
+          </Hint>
+        </div>
+        <FileTree paths={paths} filter={filter} open={open} onOpen={choose} />
+      </div>
+      {open && <FileView key={open} path={open} onBack={() => choose(undefined)} />}
+    </div>
+  );
+}

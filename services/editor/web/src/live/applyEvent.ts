@@ -1,0 +1,104 @@
+import { toast } from "sonner";
+import { queryClient, refresh } from "@/api/queries";
+import type { Job, Schema, SiteEvent } from "@/api/types";
+import { forgetDraft } from "@/chat/composer/drafts";
+import { applyJob, applyStep, applyText, patchMessage } from "./replies";
+import { updateReply, useLive } from "./store";
+
+const MERGED_SHOWN_MS = 4_000;
+
+export interface Viewpoint {
+  siteId: string;
+  memberId: string;
+  openChatId: string | undefined;
+}
+
+export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: SiteEvent): unknown {
+  const rereadChats = () => refresh("list_chats", { siteId });
+  const rereadMessages = (chatId: string) => [rereadChats(), refresh("list_messages", { siteId, chatId })];
+  const rereadChanges = () => [rereadChats(), refresh("list_changes", { siteId })];
+
+  switch (event.type) {
+    case "text.delta":
+      return applyText(event);
+    case "turn.step":
+      return applyStep(siteId, event);
+    case "turn.updated":
+      applyJob(siteId, event);
+      return rereadChats();
+    case "turn.ended":
+      endTurn(siteId, event);
+      return rereadChats();
+    case "merge.started":
+      return patchMessage(siteId, event.chatId, event.jobId, (message) =>
+        message.mergePhase === "waiting" ? { ...message, mergePhase: "merging" } : message,
+      );
+    case "message.accepted":
+      updateReply(event.jobId, () => ({ blocks: [] }));
+      return rereadMessages(event.chatId);
+    case "message.edited":
+    case "message.removed":
+    case "queue.reordered":
+    case "chat.opened":
+      return rereadMessages(event.chatId);
+    case "chat.renamed":
+    case "chat.capped":
+      return rereadChats();
+    case "chat.cleared":
+      if (event.chatId === openChatId && event.memberId !== memberId) {
+        toast.info("Chat cleared", { description: "A teammate removed this chat’s messages." });
+      }
+      return rereadMessages(event.chatId);
+    case "chat.closed":
+      if (event.chatId === openChatId && event.memberId !== memberId) {
+        toast.info("Chat closed", { description: "A teammate closed the chat that you had open." });
+      }
+      forgetDraft({ siteId, chatId: event.chatId });
+      return rereadChats();
+    case "changes.updated":
+      return showChanges(siteId, event);
+    case "changes.unmerged":
+    case "changes.discarded":
+    case "merge.settled":
+      return rereadChanges();
+    case "changes.merged":
+      return rereadCode(siteId);
+    case "presence.updated":
+      return useLive.setState({ present: event.present });
+    case "site.updated":
+      return [refresh("get_site", { siteId }), refresh("get_workspace"), rereadChats()];
+    case "stream.reset":
+      useLive.setState({ replies: {} });
+      return [
+        refresh("get_site", { siteId }),
+        refresh("list_messages", { siteId }),
+        rereadChanges(),
+        rereadCode(siteId),
+      ];
+    default:
+      return event satisfies never;
+  }
+}
+
+export const rereadCode = (siteId: string) =>
+  (["list_files", "read_file", "list_backups"] as const).map((name) => refresh(name, { siteId }));
+
+function endTurn(siteId: string, job: Job) {
+  const { chatId, jobId } = job;
+  applyJob(siteId, job);
+  updateReply(jobId, () => undefined);
+  if (job.merge?.state !== "merged") return void refresh("list_changes", { siteId, chatId });
+
+  useLive.setState(({ justMerged }) => ({ justMerged: { ...justMerged, [chatId]: jobId } }));
+  setTimeout(() => {
+    const { justMerged } = useLive.getState();
+    if (justMerged[chatId] === jobId) useLive.setState({ justMerged: { ...justMerged, [chatId]: undefined } });
+    void refresh("list_changes", { siteId, chatId });
+  }, MERGED_SHOWN_MS);
+}
+
+async function showChanges(siteId: string, { chatId, files }: Schema["ChangeList"]) {
+  const queryKey = ["list_changes", { siteId, chatId }];
+  await queryClient.cancelQueries({ queryKey });
+  queryClient.setQueryData(queryKey, { chatId, files });
+}

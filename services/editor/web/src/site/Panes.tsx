@@ -1,0 +1,77 @@
+import { clsx } from "clsx";
+import { Code, History, MessageSquare, MessageSquareOff, type LucideIcon } from "lucide-react";
+import { Tabs } from "radix-ui";
+import { lazy, Suspense, useState, type ReactNode } from "react";
+import { Empty } from "@/ui/Empty";
+import { ErrorBoundary } from "@/ui/ErrorBoundary";
+import { Loading } from "@/ui/Loaded";
+import { useIsPhone } from "@/ui/useIsPhone";
+
+const panes = [
+  { key: "code", title: "Code", icon: Code, Content: lazy(() => import("@/code/CodePane")) },
+  { key: "history", title: "History", icon: History, Content: lazy(() => import("@/history/HistoryPane")) },
+];
+
+const fill = "flex min-h-0 min-w-0 flex-1 flex-col data-[state=inactive]:hidden";
+
+/** The chat sits beside the other panes, or on a phone among them. Without `chat`, the caller may not read it. */
+export function Panes({ chat }: { chat: ReactNode }) {
+  const isPhone = useIsPhone();
+  const [chosen, choose] = useState(chat ? "chat" : "code");
+  const shown = chosen === "chat" && !isPhone ? "code" : chosen;
+  const chatPane = (
+    <ErrorBoundary>
+      {chat ?? (
+        <Empty icon={MessageSquareOff} title="Chat not included">
+          Your role lets you see this site’s code and history. An admin can give you more.
+        </Empty>
+      )}
+    </ErrorBoundary>
+  );
+  return (
+    <div className="flex min-h-0 flex-1">
+      {!isPhone && (
+        <div className={clsx("flex shrink-0 flex-col border-r", chat ? "w-[clamp(24rem,44%,46rem)]" : "w-72")}>
+          {chatPane}
+        </div>
+      )}
+      <Tabs.Root value={shown} onValueChange={choose} className={fill}>
+        <Tabs.List
+          aria-label="Views"
+          className="flex shrink-0 max-md:order-last max-md:h-12 max-md:border-t md:h-10 md:border-b md:px-1"
+        >
+          {isPhone && <Tab value="chat" title="Chat" icon={MessageSquare} />}
+          {panes.map(({ key, title, icon }) => (
+            <Tab key={key} value={key} title={title} icon={icon} />
+          ))}
+        </Tabs.List>
+        {/* It stays mounted, to go on announcing chats that end. */}
+        {isPhone && (
+          <Tabs.Content value="chat" forceMount className={fill}>
+            {chatPane}
+          </Tabs.Content>
+        )}
+        {panes.map(({ key, Content }) => (
+          <Tabs.Content key={key} value={key} className={fill}>
+            <ErrorBoundary>
+              <Suspense fallback={<Loading />}>
+                <Content />
+              </Suspense>
+            </ErrorBoundary>
+          </Tabs.Content>
+        ))}
+      </Tabs.Root>
+    </div>
+  );
+}
+
+function Tab({ value, title, icon: Icon }: { value: string; title: string; icon: LucideIcon }) {
+  return (
+    <Tabs.Trigger
+      value={value}
+      className="flex items-center justify-center gap-1.5 px-3 font-medium text-muted hover:text-ink max-md:flex-1 max-md:aria-selected:text-accent md:aria-selected:text-ink md:aria-selected:shadow-[inset_0_-2px_var(--color-accent)]"
+    >
+      <Icon /> {title}
+    </Tabs.Trigger>
+  );
+}

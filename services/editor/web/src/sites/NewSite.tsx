@@ -1,0 +1,75 @@
+import { useMutation } from "@tanstack/react-query";
+import { ArrowRight } from "lucide-react";
+import { useState, type FormEvent } from "react";
+import { navigate } from "wouter/use-browser-location";
+import { call } from "@/api/call";
+import type { Workspace } from "@/api/types";
+import { sendMessage } from "@/chat/composer/sendMessage";
+import { countOf } from "@/format";
+import { paths } from "@/paths";
+import { Button } from "@/ui/Button";
+import { Notice } from "@/ui/Notice";
+
+const nameFrom = (prompt: string) => [...prompt.trim().split(/\s+/, 5).join(" ")].slice(0, 60).join("");
+
+export function NewSite({ workspace }: { workspace: Workspace }) {
+  const [prompt, setPrompt] = useState("");
+  const [name, setName] = useState("");
+  const creation = useMutation({
+    mutationFn: async () => {
+      const { workspaceId } = workspace;
+      const { siteId } = await call("create_site", { workspaceId, name: name.trim() || nameFrom(prompt) });
+      // A refused prompt waits in the new site's composer.
+      await sendMessage({ siteId, chatId: "main", text: prompt });
+      navigate(paths.site(siteId));
+    },
+  });
+
+  const limit = workspace.limits.sites;
+  const isFull = limit != null && (workspace.sites ?? 0) >= limit;
+  const obstacle = isFull
+    ? `Your plan allows ${countOf(limit, "site")}. A larger plan makes room for more.`
+    : prompt.trim()
+      ? undefined
+      : "Describe the site first.";
+  const submit = (event: FormEvent) => {
+    event.preventDefault();
+    if (!obstacle && !creation.isPending) creation.mutate();
+  };
+
+  return (
+    <form onSubmit={submit} className="space-y-3">
+      <label htmlFor="prompt" className="block text-xl font-semibold tracking-tight">
+        What shall we build?
+      </label>
+      <div className="card rounded-xl border-edge shadow-xs has-[textarea:focus]:border-accent">
+        <textarea
+          id="prompt"
+          rows={3}
+          value={prompt}
+          onChange={(event) => setPrompt(event.target.value)}
+          placeholder="A site for a bakery, with a menu, opening hours and a contact form"
+          className="block w-full resize-none px-4 pt-3 text-base outline-none"
+        />
+        <div className="flex justify-between gap-2 p-3">
+          <input
+            aria-label="Site name"
+            placeholder="Name (optional)"
+            maxLength={200}
+            value={name}
+            onChange={(event) => setName(event.target.value)}
+            className="control w-56 border-line"
+          />
+          <Button type="submit" look="primary" busy={creation.isPending} disabledBecause={obstacle}>
+            Build site <ArrowRight />
+          </Button>
+        </div>
+      </div>
+      {creation.error && (
+        <Notice tone="danger" role="alert">
+          {creation.error.message}
+        </Notice>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,113 @@
+import { expect } from "@playwright/test";
+import { files, test } from "./support/fixtures";
+import { Gate, write } from "./support/model";
+
+const headed = (heading: string) => write("index.html", files["index.html"].replace("Fresh bread", heading));
+
+test("two members see each other, and each other's work", async ({ team, model, call }) => {
+  const { owner, siteId } = team;
+  const pause = new Gate();
+  model.on("Add a menu", [["Thinking it over. ", pause, "Here it is."]], "Menu page");
+  await call("rename_chat", { siteId, title: "Home" });
+  const editor = await team.join("Editor", "editor");
+  await owner.open(siteId);
+  await editor.open(siteId);
+  await expect(owner.tab("Home")).toContainText("Here now: Editor");
+
+  await editor.startChat();
+  await editor.send("Add a menu");
+  await expect(owner.tab("Menu page")).toContainText("Here now: Editor");
+  await expect(owner.tab("Home")).not.toContainText("Here now");
+  await expect(owner.tab("Menu page").getByLabel("Running")).toBeVisible();
+  pause.open();
+  await expect(owner.page.getByText("Menu page finished")).toBeVisible();
+  await expect(owner.tab("Menu page")).toContainText("New reply");
+  await owner.switchTo("Menu page");
+  await expect(owner.transcript).toContainText("Thinking it over. Here it is.");
+
+  await editor.button("Options for Home").click();
+  await expect(editor.page.getByRole("menuitem", { name: "Close chat" })).toBeDisabled();
+  await editor.page.keyboard.press("Escape");
+  await editor.choose("Options for Menu page", "Close chat");
+  await editor.confirm("Close chat");
+  await expect(owner.page.getByText("Chat closed")).toBeVisible();
+  await expect(owner.page).toHaveURL(/chat=main/);
+});
+
+test("three chats run at once, and a conflict goes back to its agent", async ({ team, model, call, page }) => {
+  const { owner, siteId } = team;
+  const [first, second, third, resolving] = [new Gate(), new Gate(), new Gate(), new Gate()];
+  model.on("Say warm", [[headed("Warm bread")], [first, "Done."]], "Warmth");
+  model.on("Say rolls", [[headed("Fresh rolls")], [second, "Done."], [resolving, headed("Warm rolls")]], "Rolls");
+  model.on("Go green", [[write("styles/site.css", "h1 { color: green }")], [third, "Done."]], "Colours");
+  await owner.open(siteId);
+  await owner.send("Say warm");
+  await expect(owner.tab("Warmth")).toBeVisible();
+  await owner.startChat();
+  await owner.send("Go green");
+  await expect(owner.tab("Colours")).toBeVisible();
+  await owner.startChat();
+  await owner.send("Say rolls");
+  await expect(page.getByLabel("Running")).toHaveCount(3);
+  await page.getByRole("button", { name: /^Changes/ }).click();
+  await expect(page.getByText("Also being edited in Warmth")).toBeVisible();
+
+  const code = page.getByRole("region", { name: "Contents of index.html" });
+  first.open();
+  third.open();
+  await expect(code).toContainText("Warm bread");
+  second.open();
+  await expect(page.getByText("Resolving conflicts")).toBeVisible();
+  await expect(owner.transcript).toContainText("Same lines changed");
+  resolving.open();
+  await expect(code).toContainText("Warm rolls");
+  await expect(page.getByLabel("Running")).toHaveCount(0);
+
+  await owner.switchTo("Colours");
+  await owner.button("Undo this turn").click();
+  await owner.confirm("Undo");
+  expect(await call("read_file", { siteId, path: "styles/site.css" })).toEqual({ content: files["styles/site.css"] });
+});
+
+test("unmerged changes can be discarded, or merged once the way is clear", async ({ team, model, call, page }) => {
+  const { owner, siteId } = team;
+  const setSite = (content: string) => call("write_file", { siteId, path: "index.html", content });
+  const stopInConflict = async (heading: string) => {
+    model.on(`Say ${heading}`, [[headed(heading)], ["Nearly there.", new Gate()]]);
+    await owner.send(`Say ${heading}`);
+    await expect(owner.transcript.getByRole("article").last()).toContainText(new RegExp(`${heading}.*Nearly there`));
+    await setSite(files["index.html"].replace("Fresh bread", `Not ${heading}`));
+    await owner.button("Stop").click();
+    await expect(page.getByRole("alert")).toContainText("Same lines changed");
+  };
+  await owner.open(siteId);
+
+  await stopInConflict("cakes");
+  await owner.button("Merge changes").click();
+  await expect(page.getByText("Still not merged")).toBeVisible();
+  await owner.button("Discard changes").click();
+  await owner.confirm("Discard changes");
+  await expect(page.getByText("Needs your attention")).toBeHidden();
+
+  await setSite(files["index.html"]);
+  await stopInConflict("pies");
+  await setSite(files["index.html"]);
+  await owner.button("Merge changes").click();
+  await expect(page.getByRole("region", { name: "Contents of index.html" })).toContainText("<h1>pies</h1>");
+  await expect(page.getByText("Needs your attention")).toBeHidden();
+});
+
+test("a downgrade makes further chats read-only, until the plan comes back", async ({ team, call, page }) => {
+  const { owner, siteId, workspaceId } = team;
+  const { chatId } = await call("create_chat", { siteId, title: "Second" });
+  await owner.open(siteId, chatId);
+  await call("set_plan", { workspaceId, plan: "free" });
+  await expect(owner.tab("Second").getByLabel("Read-only")).toBeVisible();
+  await expect(owner.box).toBeDisabled();
+  await owner.button("New chat").click();
+  await expect(page.getByRole("link", { name: "Explore plans" })).toBeVisible();
+  await owner.confirm("Close");
+
+  await call("set_plan", { workspaceId, plan: "pro" });
+  await expect(owner.box).toBeEnabled();
+});

@@ -1,0 +1,83 @@
+// A Chat Completions server that plays what a test has scripted.
+import { once } from "node:events";
+import { createServer, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+
+/** Holds a response at one point until the test opens it. */
+export class Gate {
+  open!: () => void;
+  readonly opened = new Promise<void>((resolve) => (this.open = resolve));
+}
+
+interface ToolCall {
+  tool: string;
+  input: Record<string, string>;
+}
+
+/** One response, piece by piece; or a request that the provider turns down. */
+export type Reply = (string | ToolCall | Gate)[] | Error;
+
+export const write = (path: string, content: string): ToolCall => ({ tool: "write_file", input: { path, content } });
+export const read = (path: string): ToolCall => ({ tool: "read_file", input: { path } });
+
+interface Request {
+  tools?: unknown[];
+  messages: { role: string; content: unknown }[];
+}
+
+export class ScriptedModel {
+  private scripts = new Map<string, { replies: Reply[]; title: string }>();
+  private server = createServer(async (request, response) => this.answer((await json(request)) as Request, response));
+
+  async listen() {
+    await once(this.server.listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
+  }
+
+  close() {
+    this.server.close().closeAllConnections();
+  }
+
+  /** The responses to a message that holds `prompt`, in order. Once they run out the model says "Done.". */
+  on(prompt: string, replies: Reply[], title = "NONE") {
+    this.scripts.set(prompt, { replies, title });
+  }
+
+  forget() {
+    this.scripts.clear();
+  }
+
+  private replyTo({ messages, tools }: Request): Reply {
+    let responses = 0;
+    for (const { role, content } of messages.toReversed()) {
+      if (role === "assistant") responses++;
+      const [, script] = [...this.scripts].find(([prompt]) => JSON.stringify(content)?.includes(prompt)) ?? [];
+      if (role === "user" && script) return tools?.length ? (script.replies[responses] ?? ["Done."]) : [script.title];
+    }
+    return [tools?.length ? "Done." : "NONE"];
+  }
+
+  private async answer(request: Request, response: ServerResponse) {
+    const reply = this.replyTo(request);
+    if (reply instanceof Error) {
+      response.writeHead(400).end(JSON.stringify({ error: { message: reply.message } }));
+      return;
+    }
+    response.writeHead(200, { "content-type": "text/event-stream" }).flushHeaders();
+    const send = (chunk: object) => response.write(`data: ${JSON.stringify(chunk)}\n\n`);
+    let calls = 0;
+    for (const piece of reply) {
+      if (piece instanceof Gate) await piece.opened;
+      else if (typeof piece === "string") send({ choices: [{ index: 0, delta: { content: piece } }] });
+      else {
+        const invocation = { name: piece.tool, arguments: JSON.stringify(piece.input) };
+        const call = { index: calls++, id: crypto.randomUUID(), type: "function", function: invocation };
+        send({ choices: [{ index: 0, delta: { tool_calls: [call] } }] });
+      }
+    }
+    send({ choices: [{ index: 0, delta: {}, finish_reason: calls > 0 ? "tool_calls" : "stop" }] });
+    send({ choices: [], usage: { prompt_tokens: 1200, completion_tokens: 150 } });
+    response.end("data: [DONE]\n\n");
+  }
+}

@@ -1,0 +1,73 @@
+// Runs the binary in PLAIT_BINARY. With PLAIT_EDITOR_PAGES=preview the pages come from `dist/` instead of from it.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseEnv } from "node:util";
+import { expect } from "@playwright/test";
+import type { Input, Operation, Output } from "@/api/types";
+
+export type Call = <Name extends Operation>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
+
+export interface Stack {
+  pagesUrl: string;
+  /** As the operator. */
+  call: Call;
+  signInLink: string;
+}
+
+export async function withStack(modelUrl: string, run: (stack: Stack) => Promise<void>) {
+  const binary = process.env.PLAIT_BINARY;
+  if (!binary) throw new Error("Set PLAIT_BINARY to the path of a built `plait`.");
+  const folder = await mkdtemp(join(tmpdir(), "plait-editor-"));
+  // Started by root, the services run as another user, who must reach their folders.
+  await chmod(folder, 0o755);
+  const data = join(folder, "data");
+  const inherited = Object.entries(process.env).filter(([name]) => !/^PLAIT_|_API_KEY$/.test(name));
+  const plait = spawn(binary, ["up", "--data", data, "--port", "0"], {
+    env: {
+      ...Object.fromEntries(inherited),
+      PLAIT_MODEL: "openai/scripted",
+      PLAIT_MODEL_BASE_URL: modelUrl,
+      PLAIT_CACHE_DIR: join(folder, "cache"),
+      PLAIT_SIGN_UP: "open",
+    },
+  });
+  const exited = once(plait, "close");
+  const stop = () => plait.kill("SIGTERM");
+  process.once("exit", stop);
+  let log = "";
+  for (const output of [plait.stdout, plait.stderr]) output.on("data", (text) => (log += text));
+
+  try {
+    const link = () => log.match(/\/link#\w+(?=\s)/)?.[0];
+    await expect.poll(() => link() ?? plait.exitCode, { timeout: 180_000, intervals: [100] }).not.toBeNull();
+    const signInLink = link();
+    if (!signInLink) throw new Error(`Plait did not start:\n${log}`);
+    const settings = parseEnv(await readFile(join(data, "plait.env"), "utf8"));
+    const { PLAIT_URL: url, PLAIT_TOKEN: token } = settings as { PLAIT_URL: string; PLAIT_TOKEN: string };
+    const pages = process.env.PLAIT_EDITOR_PAGES === "preview" ? await servePages(url) : undefined;
+    await run({ pagesUrl: pages?.resolvedUrls?.local[0] ?? url, call: caller(url, token), signInLink });
+    await pages?.close();
+  } finally {
+    stop();
+    await exited;
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function servePages(apiUrl: string) {
+  const { preview } = await import("vite");
+  const proxy = { "/api": { target: apiUrl, changeOrigin: false } };
+  return preview({ logLevel: "silent", preview: { host: "127.0.0.1", port: 0, proxy } });
+}
+
+function caller(url: string, token: string): Call {
+  return async (name, input) => {
+    const headers = { authorization: `Bearer ${token}` };
+    const response = await fetch(`${url}/api/v1/${name}`, { method: "POST", headers, body: JSON.stringify(input) });
+    if (!response.ok) throw new Error(`${name}: ${await response.text()}`);
+    return response.json();
+  };
+}
