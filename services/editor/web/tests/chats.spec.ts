@@ -38,7 +38,7 @@ test("three chats run at once, and a conflict goes back to its agent", async ({ 
   const { owner, siteId } = team;
   const [first, second, third, resolving] = [new Gate(), new Gate(), new Gate(), new Gate()];
   model.on("Say warm", [[headed("Warm bread")], [first, "Done."]], "Warmth");
-  model.on("Say rolls", [[headed("Fresh rolls")], [second, "Done."], [resolving, headed("Warm rolls")]], "Rolls");
+  model.on("Say rolls", [[headed("Crisp rolls")], [second, "Done."], [resolving, headed("Warm rolls")]], "Rolls");
   model.on("Go green", [[write("styles/site.css", "h1 { color: green }")], [third, "Done."]], "Colours");
   await owner.open(siteId);
   await owner.send("Say warm");

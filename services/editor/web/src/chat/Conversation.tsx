@@ -1,6 +1,7 @@
 import { Sparkles } from "lucide-react";
 import { usePages } from "@/api/queries";
-import type { Chat, Message } from "@/api/types";
+import type { Chat } from "@/api/types";
+import { isWaiting } from "@/live/replies";
 import { useSite } from "@/site/SiteContext";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
@@ -10,8 +11,6 @@ import { UnmergedBanner } from "./changes/UnmergedBanner";
 import { Composer } from "./composer/Composer";
 import { Queue } from "./queue/Queue";
 import { Transcript } from "./transcript/Transcript";
-
-const isWaiting = (message: Message) => message.status === "queued" && message.waitReason !== "starting";
 
 export function Conversation({ chat, chats }: { chat: Chat; chats: Chat[] }) {
   const { siteId } = useSite();

@@ -6,13 +6,18 @@ import { newestBlocks, updateReply, useLive } from "./store";
 
 type Transcript = InfiniteData<Schema["MessageList"]>;
 
+export const isWaiting = (job: Job) => job.status === "queued" && job.waitReason !== "starting";
+
+const holds = (transcript: Transcript | undefined, jobId: string) =>
+  transcript?.pages.some((page) => page.messages.some((message) => message.jobId === jobId));
+
 /** Returns whether the chat was known to hold the job. */
 export function patchMessage(siteId: string, chatId: string, jobId: string, patch: (message: Message) => Message) {
   const queryKey = ["list_messages", { siteId, chatId }];
   const { data, fetchStatus } = queryClient.getQueryState<Transcript>(queryKey) ?? {};
   // An answer on its way may be older than this event, and would overwrite the patch.
   if (fetchStatus === "fetching") void refresh("list_messages", { siteId, chatId });
-  if (!data?.pages.some((page) => page.messages.some((message) => message.jobId === jobId))) return false;
+  if (!data || !holds(data, jobId)) return false;
   const pages = data.pages.map((page) => ({
     ...page,
     messages: page.messages.map((message) => (message.jobId === jobId ? patch(message) : message)),
@@ -31,10 +36,21 @@ export function applyJob(siteId: string, job: Job) {
     text,
     blocks: newestBlocks(blocks, streamed),
   }));
-  if (job.status === "queued") updateReply(jobId, () => ({ blocks: [] }));
-  // A waiting message may have come from any other chat, or have changed its place in this one.
-  if (job.status === "queued" && job.waitReason !== "starting") void refresh("list_messages", { siteId });
-  else if (!isKnown) void refresh("list_messages", { siteId });
+  // A waiting message may have changed its place in the queue.
+  if (!isKnown || isWaiting(job)) void refresh("list_messages", { siteId, chatId });
+  if (job.status === "queued") {
+    updateReply(jobId, () => ({ blocks: [] }));
+    rereadFormerChat(siteId, job);
+  }
+}
+
+/** No event names the chat that a moved message has left. */
+function rereadFormerChat(siteId: string, job: Job) {
+  for (const { queryKey, state } of queryClient.getQueryCache().findAll({ queryKey: ["list_messages", { siteId }] })) {
+    const { chatId } = queryKey[1] as { chatId: string };
+    const mayHoldIt = state.fetchStatus === "fetching" || holds(state.data as Transcript | undefined, job.jobId);
+    if (chatId !== job.chatId && mayHoldIt) void refresh("list_messages", { siteId, chatId });
+  }
 }
 
 export function applyText({ jobId, step, offset, text }: Schema["TextDelta"]) {

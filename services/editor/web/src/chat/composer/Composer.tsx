@@ -1,14 +1,15 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, ListPlus, Square } from "lucide-react";
-import { useEffect, useRef, useState, type KeyboardEvent } from "react";
+import { useEffect, useRef, type KeyboardEvent } from "react";
 import { toast } from "sonner";
 import { call } from "@/api/call";
-import type { Chat, Schema } from "@/api/types";
+import type { Chat } from "@/api/types";
 import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { whyNot } from "../refusals";
+import { useChoices } from "./choices";
 import { setDraft, useDraft } from "./drafts";
-import { ModeMenu, Spending, WaitMenu, type Awaited } from "./Options";
+import { ModeMenu, Spending, WaitMenu } from "./Options";
 import { sendMessage } from "./sendMessage";
 
 const hasKeyboard = matchMedia("(pointer: fine)").matches;
@@ -23,10 +24,8 @@ export function Composer({ chat, chats, activeJobId }: Props) {
   const site = useSite();
   const address = { siteId: site.siteId, chatId: chat.chatKey };
   const text = useDraft(address, !whyNotEditable(site));
-  const [chosenMode, setMode] = useState<Schema["Mode"]>();
-  const [awaited, setAwaited] = useState<Awaited>();
+  const [{ mode = chat.mode, awaited }, choose] = useChoices(address);
   const box = useRef<HTMLTextAreaElement>(null);
-  const mode = chosenMode ?? chat.mode;
 
   const refusal = whyNot(chat, "send_message");
   const closedBecause = whyNotEditable(site) ?? whyLocked(site) ?? (chat.isReadOnly ? refusal : undefined);
@@ -40,7 +39,7 @@ export function Composer({ chat, chats, activeJobId }: Props) {
   const send = () => {
     if (!text.trim()) return;
     setDraft(address, "");
-    setAwaited(undefined);
+    choose({ awaited: undefined });
     void sendMessage({ ...address, text, mode, afterJobId: awaited?.jobId });
     box.current?.focus();
   };
@@ -66,9 +65,13 @@ export function Composer({ chat, chats, activeJobId }: Props) {
       />
       {refusal && (!closedBecause || text) && <p className="px-3 text-xs text-warning">{refusal}</p>}
       <div className="flex items-center gap-1 p-1.5">
-        {!closedBecause && <ModeMenu mode={mode} onChange={setMode} />}
+        {!closedBecause && <ModeMenu mode={mode} onChange={(mode) => choose({ mode })} />}
         {!closedBecause && (
-          <WaitMenu others={chats.filter((other) => other !== chat)} awaited={awaited} onChange={setAwaited} />
+          <WaitMenu
+            others={chats.filter((other) => other !== chat)}
+            awaited={awaited}
+            onChange={(awaited) => choose({ awaited })}
+          />
         )}
         <span className="flex-1" />
         <Spending chat={chat} />

@@ -7,6 +7,7 @@ import { showDialog } from "@/ui/Dialog";
 import { Menu, MenuItem, MenuLabel } from "@/ui/Menu";
 import { whyNot } from "../refusals";
 import { SpendingCapDialog } from "../SpendingCapDialog";
+import type { Awaited } from "./choices";
 
 type Mode = Schema["Mode"];
 
@@ -31,12 +32,6 @@ export function ModeMenu({ mode, onChange }: { mode: Mode; onChange: (mode: Mode
       ))}
     </Menu>
   );
-}
-
-/** A turn of another chat that must merge before the next message starts. */
-export interface Awaited {
-  jobId: string;
-  title: string;
 }
 
 interface WaitProps {

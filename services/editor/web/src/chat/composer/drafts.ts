@@ -13,7 +13,7 @@ export interface ChatAddress {
   chatId: string;
 }
 
-const keyOf = ({ siteId, chatId }: ChatAddress) => `${siteId}/${chatId}`;
+export const keyOf = ({ siteId, chatId }: ChatAddress) => `${siteId}/${chatId}`;
 const useDrafts = create<Record<string, string | undefined>>(() => ({}));
 const unsaved = new Map<string, ChatAddress>();
 let timer: ReturnType<typeof setTimeout> | undefined;

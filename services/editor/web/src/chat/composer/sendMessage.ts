@@ -3,6 +3,7 @@ import { call } from "@/api/call";
 import { refresh } from "@/api/queries";
 import { hasCode, isPassing, messageOf } from "@/api/refusal";
 import type { Input } from "@/api/types";
+import { useLive } from "@/live/store";
 import { draftOf, setDraft, type ChatAddress } from "./drafts";
 
 type Outgoing = Omit<Input<"send_message">, "idempotencyKey"> & ChatAddress;
@@ -18,7 +19,8 @@ export async function sendMessage(message: Outgoing) {
   unanswered.delete(identity);
   try {
     await call("send_message", { ...message, idempotencyKey }, { timeoutMs: 20_000 });
-    void refresh("list_chats", { siteId });
+    // Otherwise the stream brings the message.
+    if (useLive.getState().isLost) void refresh("list_messages", { siteId, chatId });
   } catch (error) {
     if (isPassing(error)) unanswered.set(identity, idempotencyKey);
     if (hasCode(error, "not_found"))
