@@ -97,6 +97,28 @@ test("unmerged changes can be discarded, or merged once the way is clear", async
   await expect(page.getByText("Needs your attention")).toBeHidden();
 });
 
+test("a site's last chat can be cleared, closed and opened again", async ({ team, page }) => {
+  const { owner, siteId } = team;
+  await owner.open(siteId, "chat-9");
+  await expect(page).toHaveURL(/chat=main/);
+  await owner.choose("Options for New chat", "Rename");
+  await page.getByLabel("Chat title").fill("Home");
+  await owner.confirm("Save");
+  await expect(owner.button("Options for Home")).toBeFocused();
+  await owner.send("Hello");
+  await expect(owner.transcript).toContainText("credits");
+
+  await owner.choose("Options for Home", "Clear chat");
+  await owner.confirm("Clear chat");
+  await expect(owner.transcript).toBeHidden();
+  await owner.box.fill("Half a thought");
+  await owner.choose("Options for Home", "Close chat");
+  await owner.confirm("Close chat");
+  await expect(page.getByText("No chats")).toBeVisible();
+  await owner.startChat();
+  await expect(owner.box).toHaveValue("");
+});
+
 test("a downgrade makes further chats read-only, until the plan comes back", async ({ team, call, page }) => {
   const { owner, siteId, workspaceId } = team;
   const { chatId } = await call("create_chat", { siteId, title: "Second" });

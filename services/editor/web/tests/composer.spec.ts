@@ -30,6 +30,24 @@ test("queued messages are edited, reordered, moved, paused and run", async ({ te
   await expect(owner.transcript.getByRole("article")).toHaveText([/Gamma.*Done/]);
 });
 
+test("a message keeps its mode, and waits for another chat to merge", async ({ team, model, call }) => {
+  const { owner, siteId } = team;
+  const pause = new Gate();
+  model.on("Lay the ground", [[pause, "Done."]]);
+  await call("rename_chat", { siteId, title: "Home" });
+  const { chatId } = await call("create_chat", { siteId, title: "Second" });
+  await call("send_message", { siteId, chatId, text: "Lay the ground" });
+  await owner.open(siteId);
+  await owner.choose("Mode: Build", "Plan");
+  await owner.choose("Wait for…", "After Second");
+  await owner.switchTo("Second");
+  await owner.switchTo("Home");
+  await owner.send("What next?");
+  await expect(owner.queue).toContainText("Starts once Second has merged.");
+  pause.open();
+  await expect(owner.transcript).toHaveText(/^Plan.*What next\?Done\./);
+});
+
 test("a lost connection heals in mid-stream with nothing missed or repeated", async ({ team, model, call, page }) => {
   const { owner, siteId } = team;
   const [offline, online, elsewhere] = [new Gate(), new Gate(), new Gate()];

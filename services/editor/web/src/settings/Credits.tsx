@@ -35,7 +35,7 @@ export function Credits({ workspaceId }: { workspaceId: string }) {
             <Figures
               figures={[
                 ["Balance", formatAmount(balance)],
-                [`Set aside by ${countOf(holdingChats, "running chat")}`, formatAmount(held)],
+                [holdingChats > 0 ? `Set aside by ${countOf(holdingChats, "chat")}` : "Set aside", formatAmount(held)],
               ]}
             />
           ) : (

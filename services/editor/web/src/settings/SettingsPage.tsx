@@ -1,10 +1,12 @@
 import { clsx } from "clsx";
+import { ArrowLeft } from "lucide-react";
 import type { ComponentType } from "react";
 import { Link, Redirect } from "wouter";
 import { useAnswer } from "@/api/queries";
 import type { Schema, Workspace } from "@/api/types";
 import { paths } from "@/paths";
 import { Page, PageHeading } from "@/shell/Page";
+import { buttonClass } from "@/ui/Button";
 import { Loaded } from "@/ui/Loaded";
 import { AuditLog } from "./AuditLog";
 import { General } from "./General";
@@ -33,8 +35,13 @@ const sections: SettingsSection[] = [
 
 export default function SettingsPage({ workspaceId, section }: { workspaceId: string; section: string }) {
   const workspace = useAnswer("get_workspace", { workspaceId });
+  const back = (
+    <Link href={paths.workspace(workspaceId)} className={buttonClass("quiet")}>
+      <ArrowLeft /> Back to sites
+    </Link>
+  );
   return (
-    <Page title="Settings" workspaceId={workspaceId}>
+    <Page title="Settings" workspaceId={workspaceId} actions={back}>
       <Loaded query={workspace}>{(data) => <Settings workspace={data} section={section} />}</Loaded>
     </Page>
   );

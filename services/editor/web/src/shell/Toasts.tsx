@@ -8,8 +8,9 @@ export function Toasts() {
       theme={theme}
       position="top-right"
       offset={{ top: 56, right: 16 }}
+      mobileOffset={{ top: 96 }}
       className="font-sans!"
-      toastOptions={{ className: "bg-surface! border-line! wrap-anywhere" }}
+      toastOptions={{ className: "bg-surface! border-edge! wrap-anywhere" }}
     />
   );
 }

@@ -1,7 +1,7 @@
 import { Lock, WifiOff } from "lucide-react";
 import { useSearchParams } from "wouter";
 import { useAnswer } from "@/api/queries";
-import type { Schema, Site } from "@/api/types";
+import type { Chat, Schema, Site } from "@/api/types";
 import { ChatPanel } from "@/chat/ChatPanel";
 import { useLive } from "@/live/store";
 import { useSiteStream } from "@/live/useSiteStream";
@@ -38,12 +38,14 @@ export default function SitePage({ siteId }: { siteId: string }) {
 function WithChats({ site }: { site: Site }) {
   // The stream starts at this answer's cursor, so one from an earlier visit would replay old news.
   const list = useAnswer("list_chats", { siteId: site.siteId }, { gcTime: 0 });
-  return <Loaded query={list}>{(data) => <LiveSite site={site} list={data} />}</Loaded>;
+  // Read together, so that the address of a chat just started never meets a list that lacks it.
+  const [query] = useSearchParams();
+  const chats = list.data?.chats ?? [];
+  const open = chats.find((chat) => chat.chatKey === query.get("chat")) ?? chats[0];
+  return <Loaded query={list}>{(data) => <LiveSite site={site} list={data} open={open} />}</Loaded>;
 }
 
-function LiveSite({ site, list }: { site: Site; list?: Schema["ChatList"] }) {
-  const [query] = useSearchParams();
-  const open = list?.chats.find((chat) => chat.chatKey === query.get("chat")) ?? list?.chats[0];
+function LiveSite({ site, list, open }: { site: Site; list?: Schema["ChatList"]; open?: Chat | undefined }) {
   useSiteStream({ siteId: site.siteId, memberId: site.memberId, openChatId: open?.chatKey }, list?.lastEventId);
   const isLost = useLive((live) => live.isLost);
   const banner = "flex items-center justify-center gap-2 border-b bg-warning-wash px-3 py-1.5 text-warning";

@@ -13,7 +13,7 @@ export function Menu(props: { trigger: ReactElement; align?: "start" | "end"; ch
           align={props.align ?? "end"}
           sideOffset={4}
           collisionPadding={8}
-          className="card z-30 max-h-(--radix-dropdown-menu-content-available-height) max-w-72 min-w-52 overflow-y-auto p-1 shadow-lg outline-none"
+          className="card z-30 max-h-(--radix-dropdown-menu-content-available-height) max-w-72 min-w-52 overflow-y-auto border-edge p-1 shadow-lg outline-none"
         >
           {props.children}
         </DropdownMenu.Content>

@@ -36,7 +36,7 @@ export function Figures({ figures }: { figures: [label: string, value: string][]
       {figures.map(([label, value]) => (
         <div key={label} className="card px-4 py-3">
           <dt className="text-xs text-muted">{label}</dt>
-          <dd className="text-lg font-semibold tabular-nums">{value}</dd>
+          <dd className="text-base font-semibold sm:text-lg tabular-nums">{value}</dd>
         </div>
       ))}
     </dl>

@@ -16,7 +16,11 @@ interface Props<Row> {
   empty: string;
 }
 
-const kinds = { number: "text-right tabular-nums", actions: "w-px text-right", detail: "max-sm:hidden text-muted" };
+const kinds = {
+  number: "text-right tabular-nums max-sm:pl-0 [&:is(td)]:whitespace-nowrap",
+  actions: "w-px text-right",
+  detail: "max-sm:hidden text-muted",
+};
 
 export function Table<Row>({ rows, keyOf, columns, empty }: Props<Row>) {
   if (rows.length === 0) return <p className="card px-4 py-8 text-center text-muted">{empty}</p>;

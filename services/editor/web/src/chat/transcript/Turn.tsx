@@ -1,6 +1,6 @@
 import { memo, useDeferredValue } from "react";
 import type { Chat, Message } from "@/api/types";
-import { formatTime } from "@/format";
+import { formatRecentTime } from "@/format";
 import { newestBlocks, useLive } from "@/live/store";
 import { Badge } from "@/ui/Badge";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
@@ -25,7 +25,7 @@ export const Turn = memo(function Turn({ message, chat, isLast }: { message: Mes
         <p className="flex items-center gap-2 text-xs text-muted">
           {message.mode === "plan" && <Badge tone="accent">Plan</Badge>}
           <span className="font-medium">{message.authorName}</span>
-          <time dateTime={message.sentAt}>{formatTime(message.sentAt)}</time>
+          <time dateTime={message.sentAt}>{formatRecentTime(message.sentAt)}</time>
         </p>
         <p
           dir="auto"
