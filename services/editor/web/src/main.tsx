@@ -1,13 +1,12 @@
 import { QueryClientProvider } from "@tanstack/react-query";
 import { Tooltip } from "radix-ui";
-import { StrictMode, Suspense } from "react";
+import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "@/api/queries";
 import { Routes } from "@/shell/Routes";
 import { Toasts } from "@/shell/Toasts";
 import { DialogHost } from "@/ui/Dialog";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
-import { Loading } from "@/ui/Loaded";
 import "./theme.css";
 
 createRoot(document.getElementById("root") as HTMLElement).render(
@@ -15,9 +14,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     <ErrorBoundary>
       <QueryClientProvider client={queryClient}>
         <Tooltip.Provider delayDuration={300}>
-          <Suspense fallback={<Loading />}>
-            <Routes />
-          </Suspense>
+          <Routes />
           <DialogHost />
           <Toasts />
         </Tooltip.Provider>

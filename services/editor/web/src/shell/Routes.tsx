@@ -1,20 +1,20 @@
 import { Compass } from "lucide-react";
-import { lazy } from "react";
 import { Link, Route, Switch } from "wouter";
 import { buttonClass } from "@/ui/Button";
 import { Empty } from "@/ui/Empty";
+import { onDemand } from "@/ui/onDemand";
 import { Home } from "./Home";
 import { Page } from "./Page";
 import { SignedIn } from "./SignedIn";
 
-const SignInPage = lazy(() => import("@/sign-in/SignInPage"));
-const SignUpPage = lazy(() => import("@/sign-in/SignUpPage"));
-const LinkPage = lazy(() => import("@/sign-in/LinkPage"));
-const AccountPage = lazy(() => import("@/account/AccountPage"));
-const SitesPage = lazy(() => import("@/sites/SitesPage"));
-const SettingsPage = lazy(() => import("@/settings/SettingsPage"));
-const SiteSettingsPage = lazy(() => import("@/settings/SiteSettingsPage"));
-const SitePage = lazy(() => import("@/site/SitePage"));
+const SignInPage = onDemand(() => import("@/sign-in/SignInPage"));
+const SignUpPage = onDemand(() => import("@/sign-in/SignUpPage"));
+const LinkPage = onDemand(() => import("@/sign-in/LinkPage"));
+const AccountPage = onDemand(() => import("@/account/AccountPage"));
+const SitesPage = onDemand(() => import("@/sites/SitesPage"));
+const SettingsPage = onDemand(() => import("@/settings/SettingsPage"));
+const SiteSettingsPage = onDemand(() => import("@/settings/SiteSettingsPage"));
+const SitePage = onDemand(() => import("@/site/SitePage"));
 
 export function Routes() {
   return (

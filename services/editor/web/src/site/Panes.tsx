@@ -1,15 +1,15 @@
 import { clsx } from "clsx";
 import { Code, History, MessageSquare, MessageSquareOff, type LucideIcon } from "lucide-react";
 import { Tabs } from "radix-ui";
-import { lazy, Suspense, useState, type ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { Empty } from "@/ui/Empty";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
-import { Loading } from "@/ui/Loaded";
+import { onDemand } from "@/ui/onDemand";
 import { useIsPhone } from "@/ui/useIsPhone";
 
 const panes = [
-  { key: "code", title: "Code", icon: Code, Content: lazy(() => import("@/code/CodePane")) },
-  { key: "history", title: "History", icon: History, Content: lazy(() => import("@/history/HistoryPane")) },
+  { key: "code", title: "Code", icon: Code, Content: onDemand(() => import("@/code/CodePane")) },
+  { key: "history", title: "History", icon: History, Content: onDemand(() => import("@/history/HistoryPane")) },
 ];
 
 const fill = "flex min-h-0 min-w-0 flex-1 flex-col data-[state=inactive]:hidden";
@@ -54,9 +54,7 @@ export function Panes({ chat }: { chat: ReactNode }) {
         {panes.map(({ key, Content }) => (
           <Tabs.Content key={key} value={key} className={fill}>
             <ErrorBoundary>
-              <Suspense fallback={<Loading />}>
-                <Content />
-              </Suspense>
+              <Content />
             </ErrorBoundary>
           </Tabs.Content>
         ))}

@@ -23,7 +23,7 @@ export const read = (path: string): ToolCall => ({ tool: "read_file", input: { p
 
 interface Request {
   tools?: unknown[];
-  messages: { role: string; content: unknown }[];
+  messages: { role: string; content?: string | null }[];
 }
 
 export class ScriptedModel {
@@ -39,7 +39,7 @@ export class ScriptedModel {
     this.server.close().closeAllConnections();
   }
 
-  /** The responses to a message that holds `prompt`, in order. Once they run out the model says "Done.". */
+  /** The responses to a message that starts with `prompt`, in order. Once they run out the model says "Done.". */
   on(prompt: string, replies: Reply[], title = "NONE") {
     this.scripts.set(prompt, { replies, title });
   }
@@ -49,10 +49,13 @@ export class ScriptedModel {
   }
 
   private replyTo({ messages, tools }: Request): Reply {
+    // A report of a conflict quotes the other chat's message, but not at the start of a line.
+    const asks = (text: string, prompt: string) =>
+      tools?.length ? `\n${text}`.includes(`\n${prompt}`) : text.includes(prompt);
     let responses = 0;
     for (const { role, content } of messages.toReversed()) {
       if (role === "assistant") responses++;
-      const [, script] = [...this.scripts].find(([prompt]) => JSON.stringify(content)?.includes(prompt)) ?? [];
+      const [, script] = [...this.scripts].find(([prompt]) => asks(content ?? "", prompt)) ?? [];
       if (role === "user" && script) return tools?.length ? (script.replies[responses] ?? ["Done."]) : [script.title];
     }
     return [tools?.length ? "Done." : "NONE"];
