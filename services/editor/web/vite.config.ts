@@ -18,6 +18,7 @@ const contentSecurityPolicy = [
 export default defineConfig({
   plugins: [react(), tailwindcss()],
   resolve: { alias: { "@": `${import.meta.dirname}/src` } },
+  build: { license: { fileName: "licenses.md" } },
   // The API compares Origin with Host, so the proxy must leave Host alone.
   server: { proxy: { "/api": { target: process.env.PLAIT_URL ?? "http://127.0.0.1:7700", changeOrigin: false } } },
   preview: { headers: { "Content-Security-Policy": contentSecurityPolicy } },

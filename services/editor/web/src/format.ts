@@ -19,5 +19,5 @@ export const capitalise = (text: string) => text.charAt(0).toUpperCase() + text.
 export function formatBytes(bytes: number) {
   const units = ["bytes", "KB", "MB", "GB", "TB"];
   const power = Math.min(units.length - 1, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
-  return `${Number((bytes / 1024 ** power).toFixed(1))} ${units[power]}`;
+  return `${Number((bytes / 1024 ** power).toFixed(1))}\u00a0${units[power]}`;
 }

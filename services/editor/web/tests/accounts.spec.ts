@@ -1,12 +1,13 @@
+import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { Editor } from "./support/Editor";
 import { PASSWORD, test } from "./support/fixtures";
 import { write } from "./support/model";
 
-test("the first run leads from the printed link to a built site and a password", async ({ page, stack, model }) => {
+test("the first run leads from a sign-in link to a built site and a password", async ({ page, stack, model }) => {
   const editor = new Editor(page);
   model.on("A florist", [[write("index.html", "<h1>Tulips</h1>")], ["Your **site** is ready."]]);
-  await page.goto(stack.signInLink);
+  await page.goto(stack.signInLink());
   await page.getByRole("button", { name: "Continue as" }).click();
   await page.getByLabel("What shall we build?").fill("A florist");
   await editor.button("Build site").click();
@@ -62,4 +63,56 @@ test("an invited viewer sees chats only once allowed, and nothing once removed",
 
   await viewer.page.goto(link.pathname + link.hash);
   await expect(viewer.page.getByText("This link does not work")).toBeVisible();
+});
+
+test("somebody who signed up joins one site as a guest, and downloads its source", async ({ team, call, page }) => {
+  const { workspaceId, siteId, owner } = team;
+  const guest = await team.visitor();
+  await guest.page.goto("/sign-up");
+  await guest.page.getByLabel("Name").fill("Guest");
+  await guest.page.getByLabel("Email").fill("guest@example.com");
+  await guest.page.getByLabel("Password").fill(PASSWORD);
+  await guest.button("Create account").click();
+  await expect(guest.page.getByText("No sites yet")).toBeVisible();
+
+  const { url } = await call("create_invitation", { workspaceId, siteId, role: "viewer" });
+  await guest.page.goto(`/link${new URL(url).hash}`);
+  await guest.button("Join as Guest").click();
+  await guest.page.getByRole("link", { name: "Bakery" }).click();
+  const download = guest.page.waitForEvent("download");
+  await guest.page.getByRole("link", { name: "Download the source" }).click();
+  expect(await readFile(await (await download).path(), "utf8")).toContain("Fresh bread");
+
+  await page.goto(`/sites/${siteId}/settings`);
+  await owner.page.getByLabel("Role of Guest on this site").selectOption("Editor");
+  await expect(page.getByLabel("Role of Guest on this site")).toHaveValue("editor");
+  await guest.page.reload();
+  await expect(guest.box).toBeEnabled();
+});
+
+test("the operator sets up a workspace, and resets a member's password", async ({ team, stack, page }) => {
+  const operator = await team.visitor();
+  await operator.page.goto(stack.signInLink());
+  await operator.page.getByRole("button", { name: "Continue as" }).click();
+  await operator.page.waitForURL("/workspaces/*");
+  await operator.page.goto(`/workspaces/${team.workspaceId}/settings/members`);
+  await operator.choose("Options for Owner", "Reset password");
+  await operator.button("Create link").click();
+  const link = new URL(await operator.page.getByLabel("Reset link").inputValue());
+  await operator.confirm("Done");
+  await page.goto(link.pathname + link.hash);
+  await page.getByLabel("New password").fill("another long password");
+  await team.owner.button("Set password").click();
+  await expect(page.getByRole("link", { name: "Bakery" })).toBeVisible();
+
+  await operator.choose("Studio", "New workspace");
+  await operator.page.getByLabel("Name").fill("Agency");
+  await operator.confirm("Create");
+  await operator.button("Change plan").click();
+  await operator.page.getByLabel("Plan", { exact: true }).selectOption("Starter");
+  await operator.confirm("Change plan");
+  await operator.button("Grant credits").click();
+  await operator.page.getByLabel("Credits", { exact: true }).fill("250");
+  await operator.confirm("Grant");
+  await expect(operator.page.getByRole("main")).toContainText(/Starter plan.*Balance250/);
 });

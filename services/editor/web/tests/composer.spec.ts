@@ -76,6 +76,9 @@ test("a lost connection heals in mid-stream with nothing missed or repeated", as
   await expect(page.getByText("Connection lost")).toBeHidden();
   await expect(owner.box).toHaveValue("Unsent words");
 
+  const request = { data: { siteId }, headers: { origin: new URL(page.url()).origin } };
+  const savedDraft = async () => (await page.request.post("/api/v1/get_draft", request)).json();
+  await expect.poll(savedDraft).toMatchObject({ text: "Unsent words" });
   await page.reload();
   await expect(owner.transcript).toContainText("Three");
   online.open();

@@ -53,7 +53,7 @@ function LiveSite({ site, list, open }: { site: Site; list?: Schema["ChatList"];
     <>
       {isLost && (
         <output className={banner}>
-          <WifiOff /> Connection lost. Reconnecting… Running chats carry on.
+          <WifiOff /> Connection lost. Reconnecting…
         </output>
       )}
       {site.isLocked && (

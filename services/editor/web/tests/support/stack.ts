@@ -1,5 +1,5 @@
 // Runs the binary in PLAIT_BINARY. With PLAIT_EDITOR_PAGES=preview the pages come from `dist/` instead of from it.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -14,7 +14,8 @@ export interface Stack {
   pagesUrl: string;
   /** As the operator. */
   call: Call;
-  signInLink: string;
+  /** The path of a fresh link that signs the operator in. */
+  signInLink: () => string;
 }
 
 export async function withStack(modelUrl: string, run: (stack: Stack) => Promise<void>) {
@@ -41,12 +42,15 @@ export async function withStack(modelUrl: string, run: (stack: Stack) => Promise
   for (const output of [plait.stdout, plait.stderr]) output.on("data", (text) => (log += text));
 
   try {
-    const link = () => log.match(/\/link#\w+(?=\s)/)?.[0];
-    await expect.poll(() => link() ?? plait.exitCode, { timeout: 180_000, intervals: [100] }).not.toBeNull();
-    const signInLink = link();
-    if (!signInLink) throw new Error(`Plait did not start:\n${log}`);
+    const isReady = () => log.includes("/link#");
+    await expect.poll(() => isReady() || plait.exitCode !== null, { timeout: 180_000, intervals: [100] }).toBe(true);
+    if (!isReady()) throw new Error(`Plait did not start:\n${log}`);
     const settings = parseEnv(await readFile(join(data, "plait.env"), "utf8"));
     const { PLAIT_URL: url, PLAIT_TOKEN: token } = settings as { PLAIT_URL: string; PLAIT_TOKEN: string };
+    const signInLink = () => {
+      const printed = execFileSync(binary, ["admin", "sign-in-link"], { env: { ...settings }, encoding: "utf8" });
+      return printed.slice(printed.indexOf("/link#")).trim();
+    };
     const pages = process.env.PLAIT_EDITOR_PAGES === "preview" ? await servePages(url) : undefined;
     await run({ pagesUrl: pages?.resolvedUrls?.local[0] ?? url, call: caller(url, token), signInLink });
     await pages?.close();
