@@ -57,7 +57,7 @@ async fn plait(cluster: &Cluster, sample: &SampleSite) -> Result<Cost> {
     cluster.mergers[0].freeze();
     for job_id in jobs {
         let (client, site_id) = (client.clone(), site.id);
-        tokio::spawn(async move { client.call(UndoTurn { site_id, job_id }).await });
+        tokio::spawn(async move { client.call(UndoTurn { site_id, job_id: Some(job_id), chat_id: None }).await });
     }
     eventually("the backlog is queued", async || (waiting().await == BACKLOG as i64).then_some(())).await;
     drop(api);

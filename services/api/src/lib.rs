@@ -20,7 +20,7 @@ use std::{net::SocketAddr, num::NonZeroU32, sync::Arc, time::Duration};
 use anyhow::Result;
 use axum::{
     Router,
-    routing::{get, post},
+    routing::{any, get, post},
     serve::ListenerExt,
 };
 pub use health::serve_metrics;
@@ -62,8 +62,8 @@ struct Node {
 
 type Api = Arc<Node>;
 
-/// Runs until it is dropped.
-pub async fn run(platform: Platform, settings: Settings, listener: TcpListener) -> Result<()> {
+/// Runs until it is dropped. `pages` answers whatever lies outside `/api`.
+pub async fn run(platform: Platform, settings: Settings, pages: Router, listener: TcpListener) -> Result<()> {
     let (db, hub) = (platform.db.clone(), platform.live.start_hub());
     let (registry, rate_limits) = (operations::registry(), RateLimits::new(settings.requests_per_second));
     let node = Arc::new(Node { platform, db: db.clone(), hub: hub.clone(), registry, rate_limits, settings });
@@ -78,7 +78,8 @@ pub async fn run(platform: Platform, settings: Settings, listener: TcpListener) 
         .route("/api/v1/workspaces/{workspace}/usage.csv", get(usage::download))
         .route("/readyz", get(health::ready))
         .merge(health::routes())
-        .fallback(async || Failure::from(Refusal::NotFound("address")))
+        .nest_service("/api", any(async || Failure::from(Refusal::NotFound("address"))))
+        .fallback_service(pages)
         .method_not_allowed_fallback(async || Failure::from(Refusal::WrongMethod))
         .with_state(node.clone());
     let listener = listener.tap_io(|connection| {

@@ -8,7 +8,7 @@ use plait_protocol::{
     credits::GetUsage,
     sites::{CreateSite, GetSite, ListFiles, SiteCreated},
 };
-use schemars::generate::SchemaSettings;
+use schemars::{generate::SchemaSettings, transform::RemoveRefSiblings};
 use serde_json::{Map, Value, json};
 
 use crate::{Api, cookies::Jar};
@@ -16,7 +16,8 @@ use crate::{Api, cookies::Jar};
 pub(crate) async fn document(State(api): State<Api>) -> Json<Value> {
     let settings =
         SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = "/components/schemas".into());
-    let mut schemas = settings.into_generator();
+    // Some client generators drop whatever stands beside a `$ref`.
+    let mut schemas = settings.with_transform(RemoveRefSiblings::default()).into_generator();
     let content = |media_type: &str, schema: Value| json!({media_type: {"schema": schema}});
     let problem = content("application/problem+json", schemas.subschema_for::<Problem>().into());
     let describe = |id: &str, description: &Value, Rule { permission, scope }, answer: Value| {

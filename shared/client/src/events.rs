@@ -16,6 +16,7 @@ const RECONNECT_PAUSE: Duration = Duration::from_millis(250);
 const RECONNECT_FOR: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "one is alive at a time")]
 pub enum Received {
     Durable(i64, Event),
     Live(LiveEvent),

@@ -1,6 +1,6 @@
 //! What a site's event stream carries.
 
-use plait_domain::{ChatKey, Credits, MemberId, MergeReport, MergeRequestId, ObjectId, SitePath, TurnId};
+use plait_domain::{ChatKey, Credits, MemberId, MergeReport, MergeRequestId, ObjectId, Permission, SitePath, TurnId};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -127,6 +127,9 @@ pub enum LiveEvent {
     /// Everyone who has a chat of the site open. A stream starts with nobody.
     #[serde(rename = "presence.updated")]
     PresenceUpdated(PresenceList),
+    /// What the caller may do on the site has changed.
+    #[serde(rename = "access.updated")]
+    AccessUpdated { permissions: Vec<Permission> },
     /// The events after the client's cursor are no longer kept. It should read the site's state again;
     /// the stream goes on after `lastEventId`.
     #[serde(rename = "stream.reset")]

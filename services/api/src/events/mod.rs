@@ -76,8 +76,14 @@ pub(crate) async fn stream(
                 pass.notice(&event.json);
             }
             // Boxed, so that an idle stream does not carry the room for a query.
-            if pass.is_in_doubt() && !Box::pin(pass.renew()).await {
-                break;
+            if pass.is_in_doubt() {
+                let before = pass.permissions.clone();
+                if !Box::pin(pass.renew()).await {
+                    break;
+                }
+                if pass.permissions != before {
+                    yield live(&LiveEvent::AccessUpdated { permissions: pass.permissions.clone() });
+                }
             }
             match news {
                 Some(News::Event(Logged { number, json })) if pass.may_see(&json) => yield format!("id: {number}\ndata: {json}\n\n"),

@@ -20,6 +20,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) struct Pass {
     pub reads_chats: bool,
+    pub permissions: Vec<Permission>,
     api: Api,
     credential: Credential,
     site: SiteId,
@@ -34,8 +35,17 @@ impl Pass {
         let actor = access::on_site(&api.db, &credential, GetSite::RULE, site).await?;
         // Access may have gone between that check and this watch, so the pass starts out in doubt.
         let (access, good_until) = (api.hub.watch_access(actor.caller.user), Instant::now());
-        let mut pass =
-            Self { reads_chats: false, api: api.clone(), credential, site, chat, access, good_until, seat: None };
+        let mut pass = Self {
+            reads_chats: false,
+            permissions: Vec::new(),
+            api: api.clone(),
+            credential,
+            site,
+            chat,
+            access,
+            good_until,
+            seat: None,
+        };
         pass.check().await.map(|()| pass)
     }
 
@@ -90,7 +100,8 @@ impl Pass {
     async fn check(&mut self) -> Result<()> {
         self.access.mark_unchanged();
         let actor = access::on_site(&self.api.db, &self.credential, GetSite::RULE, self.site).await?;
-        self.reads_chats = actor.standing.allows(Permission::ReadChats);
+        (self.reads_chats, self.permissions) =
+            (actor.standing.allows(Permission::ReadChats), actor.standing.permissions());
         let who = match self.chat.clone().filter(|_| self.reads_chats) {
             Some(chat) => plait_turns::chats::presence_of(&self.api.db, actor, chat).await?,
             None => None,

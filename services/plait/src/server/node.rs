@@ -78,7 +78,7 @@ impl Node {
                 println!("The API is listening on {address}");
             }
             url = Some(settings.url.clone());
-            roles.spawn(plait_api::run(platform.clone(), settings, listener));
+            roles.spawn(plait_api::run(platform.clone(), settings, plait_editor::routes(), listener));
         }
         Ok(Self { platform, url, roles, _cache: cache })
     }

@@ -138,3 +138,31 @@ async fn a_token_past_its_rate_is_told_when_to_return_and_others_are_not_held_up
     assert_eq!(call(other.as_str().unwrap()).await.status(), 200);
     eventually("the limit passes", async || (call(&cluster.token).await.status() == 200).then_some(())).await;
 }
+
+/// The editor's types are generated from that file.
+#[tokio::test]
+async fn the_editors_copy_of_the_openapi_document_is_current() {
+    let (document, path) = (
+        openapi(&setup().roles(&[]).start().await).await,
+        concat!(env!("CARGO_MANIFEST_DIR"), "/../editor/web/openapi.json"),
+    );
+    let stored: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    if stored != document {
+        std::fs::write(path, format!("{document:#}\n")).unwrap();
+        panic!("the API has changed, so {path} has been rewritten; commit it");
+    }
+}
+
+#[tokio::test]
+async fn the_editor_is_served_at_every_page_under_a_strict_policy_and_never_in_place_of_the_api() {
+    let cluster = setup().roles(&[]).start().await;
+    let get = async |path: &str| http().get(format!("{}{path}", cluster.url)).send().await.unwrap();
+    let page = get("/link").await;
+    assert!(page.headers()["content-security-policy"].to_str().unwrap().contains("script-src 'self';"));
+    let page = page.text().await.unwrap();
+    let script =
+        get(page.split("src=\"").find(|rest| rest.starts_with("/assets/")).unwrap().split('"').next().unwrap()).await;
+    assert!(script.status() == 200 && script.headers()["content-type"] == "text/javascript");
+    assert_eq!(get("/assets/gone.js").await.status(), 404);
+    assert_eq!(refused(http().get(format!("{}/api/v2/anything", cluster.url))).await.1, "not_found");
+}

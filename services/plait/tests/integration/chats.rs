@@ -91,7 +91,10 @@ async fn only_its_starter_or_someone_who_deletes_projects_clears_or_closes_a_cha
 #[tokio::test]
 async fn an_empty_site_gets_no_second_chat_until_a_turn_has_built_it() {
     let cluster = setup().start().await;
-    let created = cluster.client.call(CreateSite { name: "Empty".to_owned(), workspace_id: None, files: None }).await;
+    let created = cluster
+        .client
+        .call(CreateSite { name: "Empty".to_owned(), workspace_id: None, template: None, files: None })
+        .await;
     let (site, gate) = (cluster.drive(created.unwrap().site_id), Gate::default());
     let refused = async || {
         let code = site.no("create_chat", json!({})).await;

@@ -153,8 +153,9 @@ async fn undo_takes_back_one_turn_and_keeps_later_work() {
     let [_, other] = site.chats().await;
     let first = site.run(Script::running("echo a > a.txt; sed -i s/1/one/ page")).await;
     let second = site.ended(&site.send(&other, Script::running("echo b > b.txt; sed -i s/2/two/ page")).await).await;
-    let undo =
-        async |job: &Job| site.client.call(UndoTurn { site_id: site.id, job_id: job.job_id }).await.unwrap().merge;
+    let undo = async |job: &Job| {
+        site.client.call(UndoTurn { site_id: site.id, job_id: Some(job.job_id), chat_id: None }).await.unwrap().merge
+    };
     assert_eq!(undo(&first).await.state, MergeState::Merged);
     site.write("a.txt", "a\n").await;
     assert_eq!(undo(&first).await.state, MergeState::Nothing);

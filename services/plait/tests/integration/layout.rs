@@ -9,7 +9,7 @@ const LAYERS: [&[&str]; 7] = [
     &["broker", "client", "db", "live", "model", "repo", "sandbox", "stack", "telemetry"],
     &["agent", "merge", "packages"],
     &["accounts", "credits", "landing", "sites", "turns"],
-    &["api", "merger", "scripted-model", "worker"],
+    &["api", "editor", "merger", "scripted-model", "worker"],
     &["plait", "testkit"],
 ];
 const ENGINES: usize = 3;

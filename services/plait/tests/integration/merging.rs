@@ -172,7 +172,8 @@ async fn changes_merged_by_hand_are_undone_through_the_chats_last_job() {
     let job = stopped_in_conflict(&site).await;
     site.write("page", "base\n").await;
     site.client.call(MergeChatChanges { site_id: site.id, chat_id: ChatKey::main() }).await.unwrap();
-    let undone = site.client.call(UndoTurn { site_id: site.id, job_id: job.job_id }).await.unwrap();
+    let undone =
+        site.client.call(UndoTurn { site_id: site.id, job_id: Some(job.job_id), chat_id: None }).await.unwrap();
     assert_eq!(undone.merge.state, MergeState::Merged);
     site.audit(&cluster).await;
 }

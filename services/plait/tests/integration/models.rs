@@ -124,7 +124,11 @@ async fn a_stream_that_stalls_or_breaks_off_is_retried_and_charged_once() {
         let job = site.run(script).await;
 
         let usage = priced(Usage { input_tokens: 100, cache_read_tokens: 900, output_tokens: 10, ..Usage::default() });
-        assert_eq!(site.blocks(&job).await, [Block::Text { text: "At last.".to_owned() }, Block::Tokens { usage }]);
+        let model = format!("{protocol:?}/scripted").to_lowercase();
+        assert_eq!(
+            site.blocks(&job).await,
+            [Block::Text { text: "At last.".to_owned() }, Block::Tokens { model, usage }]
+        );
         site.audit(&cluster).await;
     }
 }

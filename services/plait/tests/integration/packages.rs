@@ -259,7 +259,7 @@ async fn an_undo_makes_the_lock_file_again_and_a_write_never_does() {
     let cluster = setup().start().await;
     let site = cluster.site(&[("package.json", MANIFEST)]).await;
     let [first, _] = add_at_once(&site, [("ms", "2.1.3"), ("is-odd", "3.0.1")]).await;
-    site.client.call(UndoTurn { site_id: site.id, job_id: first.job_id }).await.unwrap();
+    site.client.call(UndoTurn { site_id: site.id, job_id: Some(first.job_id), chat_id: None }).await.unwrap();
     let lock = site.read("package-lock.json").await.unwrap();
     assert!(lock.contains("node_modules/is-odd") && !lock.contains("node_modules/ms"), "{lock}");
 

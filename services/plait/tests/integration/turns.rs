@@ -125,7 +125,8 @@ async fn a_quiet_workspace_takes_the_next_free_place_ahead_of_a_busy_one() {
     arrivals(&rest, 1).await;
     let workspace = CreateWorkspace { name: "Quiet".to_owned(), plan: None, owner_email: None, metered: Some(false) };
     let workspace_id = Some(cluster.client.call(workspace).await.unwrap().workspace_id);
-    let quiet = cluster.client.call(CreateSite { name: "Quiet".to_owned(), workspace_id, files: None }).await;
+    let quiet =
+        cluster.client.call(CreateSite { name: "Quiet".to_owned(), workspace_id, template: None, files: None }).await;
     let quiet = cluster.drive(quiet.unwrap().site_id);
     let job = quiet.send(&ChatKey::main(), Script::default()).await;
 
