@@ -8,6 +8,7 @@ mod packages;
 mod recovery;
 mod sample_site;
 mod shell;
+mod streaming;
 mod streams;
 mod turn;
 
@@ -40,6 +41,8 @@ enum Benchmark {
     Fairness,
     /// The memory and delivery of 5,000 event streams on one API node
     Streams,
+    /// The memory and token delay of 1,000 turns that stream at once on one worker
+    Streaming,
     /// How long work pauses after each kind of fault
     Recovery,
 }
@@ -60,6 +63,7 @@ async fn main() -> Result<()> {
         Benchmark::Packages => packages::run(setup).await,
         Benchmark::Fairness => fairness::run(setup).await,
         Benchmark::Streams => streams::run(setup).await,
+        Benchmark::Streaming => streaming::run(setup).await,
         Benchmark::Recovery => recovery::run(setup, &mut servers).await,
     }
 }

@@ -41,6 +41,15 @@ pub(crate) fn read(body: &Value) -> Checked<Vec<Entry>> {
             require(block["type"] != "text" || !text(&block["text"]).trim().is_empty(), "a text block is blank")?;
             match (text(&message["role"]), text(&block["type"])) {
                 ("user", "text") => entries.push(Entry::User(text(&block["text"]).to_owned())),
+                ("user", kind @ ("image" | "document")) => {
+                    let (media_type, base64) = (text(&block["source"]["media_type"]), text(&block["source"]["data"]));
+                    let is_taken = match kind {
+                        "image" => media_type.starts_with("image/") && base64.len() <= 5 << 20,
+                        _ => media_type == "application/pdf",
+                    };
+                    require(block["source"]["type"] == "base64" && is_taken, "a file is malformed or too large")?;
+                    entries.push(Entry::File { media_type: media_type.to_owned(), base64: base64.to_owned() });
+                }
                 ("assistant", "text") => said += text(&block["text"]),
                 ("assistant", "thinking") => {
                     require(block["signature"] == signature(text(&block["thinking"])), "a thinking block was changed")?;

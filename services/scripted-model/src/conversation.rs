@@ -1,5 +1,6 @@
 //! A request, as a script sees it.
 
+use bytes::Bytes;
 use serde_json::Value;
 
 use crate::{anthropic, openai};
@@ -13,7 +14,15 @@ pub enum Protocol {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Entry {
     User(String),
-    Assistant { text: String, calls: Vec<(String, Value)> },
+    /// An image or a PDF.
+    File {
+        media_type: String,
+        base64: String,
+    },
+    Assistant {
+        text: String,
+        calls: Vec<(String, Value)>,
+    },
     ToolResult(String),
 }
 
@@ -23,6 +32,9 @@ pub struct Conversation {
     pub entries: Vec<Entry>,
     /// The request as it was sent.
     pub body: Value,
+    pub bytes: Bytes,
+    /// The key that came with it, in either provider's header.
+    pub key: Option<String>,
 }
 
 pub(crate) type Checked<T> = Result<T, String>;
@@ -52,7 +64,7 @@ impl Conversation {
             Protocol::Anthropic => anthropic::read(&body)?,
             Protocol::OpenAi => openai::read(&body)?,
         };
-        Ok(Self { protocol, entries, body })
+        Ok(Self { protocol, entries, body, bytes: Bytes::new(), key: None })
     }
 
     /// A request for a title or a summary does not.
@@ -73,7 +85,7 @@ impl Conversation {
                         return Some((found, responses));
                     }
                 }
-                Entry::ToolResult(_) => {}
+                Entry::ToolResult(_) | Entry::File { .. } => {}
             }
         }
         None

@@ -50,7 +50,14 @@ async fn respond(protocol: Protocol, script: Script, headers: HeaderMap, body: B
         Conversation::read(protocol, body)
     });
     let conversation = match conversation {
-        Ok(conversation) => conversation,
+        Ok(conversation) => {
+            let key = headers.get("x-api-key").or(headers.get(header::AUTHORIZATION)).and_then(|key| key.to_str().ok());
+            Conversation {
+                bytes: body,
+                key: key.map(|key| key.trim_start_matches("Bearer ").to_owned()),
+                ..conversation
+            }
+        }
         Err(problem) => return refusal(StatusCode::BAD_REQUEST, &problem),
     };
     let reply = script(&conversation);

@@ -18,9 +18,17 @@ pub(crate) fn read(body: &Value) -> Checked<Vec<Entry>> {
     for message in items(&body["messages"]) {
         let (role, content) = (text(&message["role"]), text(&message["content"]).to_owned());
         require(role == "tool" || unanswered.is_empty(), UNANSWERED)?;
-        require(message["content"].is_string() || message["tool_calls"].is_array(), "a message has no content")?;
+        require(
+            message["content"].is_string()
+                || role == "user" && message["content"].is_array()
+                || message["tool_calls"].is_array(),
+            "a message has no content",
+        )?;
         match role {
             "system" | "developer" => {}
+            "user" if message["content"].is_array() => {
+                entries.extend(items(&message["content"]).iter().map(part).collect::<Checked<Vec<_>>>()?);
+            }
             "user" => entries.push(Entry::User(content)),
             "tool" => {
                 require(unanswered.remove(text(&message["tool_call_id"])), "a tool message answers no call")?;
@@ -45,6 +53,18 @@ pub(crate) fn read(body: &Value) -> Checked<Vec<Entry>> {
         }
     }
     require(unanswered.is_empty(), UNANSWERED).map(|()| entries)
+}
+
+fn part(part: &Value) -> Checked<Entry> {
+    let url = match text(&part["type"]) {
+        "text" => return Ok(Entry::User(text(&part["text"]).to_owned())),
+        "image_url" => text(&part["image_url"]["url"]),
+        "file" if part["file"]["filename"].is_string() => text(&part["file"]["file_data"]),
+        _ => "",
+    };
+    let (media_type, base64) =
+        url.strip_prefix("data:").and_then(|url| url.split_once(";base64,")).ok_or("a part is malformed")?;
+    Ok(Entry::File { media_type: media_type.to_owned(), base64: base64.to_owned() })
 }
 
 /// The chunks before the text, those of each word, and those after.

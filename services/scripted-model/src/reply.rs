@@ -1,9 +1,12 @@
 //! What a script answers with.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use serde_json::Value;
-use tokio::sync::watch;
+use tokio::sync::{mpsc::Sender, watch};
 
 use crate::{Conversation, Protocol, anthropic, openai};
 
@@ -26,6 +29,7 @@ pub struct Reply {
     pub(crate) piece_bytes: Option<usize>,
     pub(crate) out_of_room: bool,
     word_pause: Option<Duration>,
+    word_times: Option<Sender<Instant>>,
     gate: Option<Gate>,
     raw: Option<String>,
 }
@@ -37,6 +41,7 @@ pub struct Gate(Arc<watch::Sender<(usize, bool)>>);
 pub(crate) enum Frame {
     Data(String),
     Pause(Duration),
+    Time(Sender<Instant>),
     Gate(Gate),
 }
 
@@ -68,6 +73,11 @@ impl Reply {
         Self { word_pause: Some(word_pause), ..self }
     }
 
+    /// Reports when each word is sent.
+    pub fn timed(self, word_times: Sender<Instant>) -> Self {
+        Self { word_times: Some(word_times), ..self }
+    }
+
     pub fn held_by(self, gate: &Gate) -> Self {
         Self { gate: Some(gate.clone()), ..self }
     }
@@ -89,7 +99,9 @@ impl Reply {
             Protocol::Anthropic => anthropic::write(self, conversation),
             Protocol::OpenAi => openai::write(self, conversation),
         };
-        let words = words.into_iter().flat_map(|word| [Some(Frame::Data(word)), self.word_pause.map(Frame::Pause)]);
+        let words = words.into_iter().flat_map(|word| {
+            [self.word_times.clone().map(Frame::Time), Some(Frame::Data(word)), self.word_pause.map(Frame::Pause)]
+        });
         let end = [self.gate.clone().map(Frame::Gate), Some(Frame::Data(end))];
         [Some(Frame::Data(start))].into_iter().chain(words).chain(end).flatten().collect()
     }
@@ -100,6 +112,7 @@ impl Frame {
         match self {
             Self::Data(_) => {}
             Self::Pause(pause) => tokio::time::sleep(pause).await,
+            Self::Time(times) => drop(times.send(Instant::now()).await),
             Self::Gate(Gate(state)) => {
                 state.send_modify(|(arrivals, _)| *arrivals += 1);
                 let _ = state.subscribe().wait_for(|(_, is_open)| *is_open).await;

@@ -16,7 +16,7 @@ for _, hold in ipairs(redis.call('HVALS', holds)) do
   if hold ~= '-1' then chats, free = chats + 1, free - tonumber(hold) end
 end
 -- A chat that runs alone sets nothing aside.
-if chats <= 1 then return 1 end
+if chats == (own and 1 or 0) then return 1 end
 if free < needed then
   if stops then redis.call('HSET', holds, turn, -1) end
   return 0

@@ -157,13 +157,16 @@ impl Listed {
             provider == Provider::OpenAi || self.options.remove("max_tokens").is_none(),
             "set maxOutputTokens instead of max_tokens"
         );
+        let endpoint = endpoint(provider, self.base_url.as_deref(), gateway, self.key_variable)?;
+        let needs_own_key = self.needs_own_key.unwrap_or(false);
+        ensure!(!needs_own_key || endpoint.account().is_some(), "needsOwnKey at this address needs a keyVariable");
         let sees_images = self.sees_images.unwrap_or(true);
         Ok(Settings {
             label: self.label.unwrap_or(name.to_owned()),
             name: self.name.unwrap_or(name.to_owned()),
             provider,
-            endpoint: endpoint(provider, self.base_url.as_deref(), gateway, self.key_variable)?,
-            needs_own_key: self.needs_own_key.unwrap_or(false),
+            endpoint,
+            needs_own_key,
             stall_timeout: sources.stall_timeout,
             max_output_tokens: self
                 .max_output_tokens

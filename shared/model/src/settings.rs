@@ -102,8 +102,9 @@ impl Settings {
 
 impl Endpoint {
     /// What a workspace's own key for this endpoint is filed under: `openai` for `OPENAI_API_KEY`.
+    /// A server that is not known to check keys has none, or any text would make its responses free.
     pub fn account(&self) -> Option<String> {
-        Some(self.key_variable.as_ref()?.trim_end_matches("_API_KEY").to_lowercase())
+        Some(self.key_variable.as_ref().filter(|_| !self.is_custom)?.trim_end_matches("_API_KEY").to_lowercase())
     }
 
     pub(crate) fn url(&self, path: &str) -> Url {

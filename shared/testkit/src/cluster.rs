@@ -76,7 +76,7 @@ impl Setup {
         self
     }
 
-    /// The entries of the operator's catalogue.
+    /// The operator's catalogue, in which `SCRIPTED_URL` stands for the scripted model's address.
     pub fn models(self, models: Value) -> Self {
         Self { models: Some(models), ..self }
     }
@@ -85,7 +85,7 @@ impl Setup {
     pub fn charging(self, credits: f64) -> Self {
         let price =
             json!({"input": 0, "cacheRead": 0, "cacheWrite": 0, "output": credits * 1e6 / TOKENS.output as f64});
-        self.models(json!([{"id": "anthropic/scripted", "price": price}]))
+        self.models(json!({"models": [{"id": "anthropic/scripted", "price": price}]}))
     }
 
     pub async fn start(self) -> Cluster {
@@ -101,7 +101,7 @@ impl Setup {
         let (model, folder) = (Model::start().await, open_folder());
         if let Some(models) = models {
             let path = folder.path().join("models.json");
-            std::fs::write(&path, json!({"models": models}).to_string()).unwrap();
+            std::fs::write(&path, models.to_string().replace("SCRIPTED_URL", &model.url)).unwrap();
             chosen.push(("PLAIT_MODELS".to_owned(), path.display().to_string()));
         }
         let (model_name, model_url) = match protocol {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use plait_scripted_model::{Conversation, Reply, demo};
+use plait_scripted_model::{Conversation, Entry, Reply, demo};
 use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
@@ -96,6 +96,16 @@ impl Model {
 
     pub fn side_requests(&self) -> Vec<Conversation> {
         self.state.lock().side_requests.clone()
+    }
+
+    /// What the last request's user messages said since the model last spoke.
+    pub fn just_told(&self) -> String {
+        let mut entries = self.last_request().entries;
+        entries.drain(..entries.iter().rposition(|entry| matches!(entry, Entry::Assistant { .. })).unwrap_or(0));
+        entries
+            .into_iter()
+            .filter_map(|entry| if let Entry::User(text) = entry { Some(text + "\n") } else { None })
+            .collect()
     }
 
     pub fn last_request(&self) -> Conversation {

@@ -56,8 +56,16 @@ impl Process {
     }
 
     pub fn resident_kilobytes(&self) -> f64 {
+        self.kilobytes("VmRSS:")
+    }
+
+    pub fn peak_kilobytes(&self) -> f64 {
+        self.kilobytes("VmHWM:")
+    }
+
+    fn kilobytes(&self, field: &str) -> f64 {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
-        status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+        status.split_once(field).unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
     }
 
     /// `kill -9`.

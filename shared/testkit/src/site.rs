@@ -12,9 +12,9 @@ use plait_protocol::{
     sites::{CreateSite, ReadFile, WriteFile},
 };
 use plait_scripted_model::{Gate, Reply};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::{Cluster, Model, Script, eventually, in_time};
+use crate::{Call, Cluster, Model, Script, eventually, in_time};
 
 pub struct Site {
     pub id: SiteId,
@@ -107,6 +107,18 @@ impl Site {
     /// Sends to `main`, and waits for the end.
     pub async fn run(&self, script: Script) -> Job {
         self.ended(&self.send(&ChatKey::main(), script).await).await
+    }
+
+    /// Sends to `main` with more fields, as JSON, and waits for the end.
+    pub async fn run_with(&self, script: Script, mut fields: Value) -> Job {
+        let said = fields["text"].as_str().map(|text| format!("{text} ")).unwrap_or_default();
+        fields["text"] = json!(said + &self.model.message_for(script));
+        self.until_ended("send_message", fields).await
+    }
+
+    /// Calls an operation that answers with a job, and waits for that job's end.
+    pub async fn until_ended(&self, operation: &str, input: Value) -> Job {
+        self.ended(&serde_json::from_value(self.ok(operation, input).await).unwrap()).await
     }
 
     pub async fn send_logging(&self, chat: &ChatKey, gate: &Gate) -> Job {

@@ -37,15 +37,31 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
     let bodies = steps.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
     let told = matches!(steps[0], Step::Briefing { .. }).then_some(copy.base);
     let cost: Credits = steps.iter().flat_map(Step::charges).map(|(.., usage)| usage.credits).sum();
+    // What a task spends also counts for the chat that started it.
+    let (site, parent) = (tx.site.id, turn.parent.clone());
     tx.write(
         "WITH journalled AS (
              INSERT INTO steps (turn_id, number, body)
              SELECT $1, $2::integer + place - 1, body::json FROM unnest($3::text[]) WITH ORDINALITY AS s (body, place)
+         ), parent AS (
+             UPDATE chats SET spent = spent + $9 WHERE site_id = $10 AND key = $11
          )
          UPDATE chats SET copy_base = $5, copy_tree = $6, changes = $8, unmerged = NULL,
              told_commit = coalesce($7, told_commit), spent = spent + $9
          WHERE id = $4",
-        params![turn.id, turn.step_count, bodies, turn.chat, copy.base, copy.tree, told, Json(changes.to_vec()), cost],
+        params![
+            turn.id,
+            turn.step_count,
+            bodies,
+            turn.chat,
+            copy.base,
+            copy.tree,
+            told,
+            Json(changes.to_vec()),
+            cost,
+            site,
+            parent
+        ],
     );
     for step in steps {
         let blocks = step.blocks();

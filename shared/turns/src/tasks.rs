@@ -79,8 +79,8 @@ async fn start(
     );
     let key = ChatKey::of_task(counts.get::<_, i64>(0) + 1);
     tx.write(
-        "INSERT INTO chats (id, site_id, key, title, title_source, started_by, parent_key, model, spending_cap, cap_is_fixed)
-         SELECT $1, site_id, $2, $3, 'person', $4, key, model, spending_cap - spent, cap_is_fixed FROM chats WHERE id = $5",
+        "INSERT INTO chats (id, site_id, key, title, title_source, started_by, parent_key, model)
+         SELECT $1, site_id, $2, $3, 'person', $4, key, model FROM chats WHERE id = $5",
         params![id, key.clone(), title, member, parent.id],
     );
     sending.chat = chats::find(tx, &key).await?;

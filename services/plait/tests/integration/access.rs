@@ -14,10 +14,10 @@ const CALLERS: &str = "VCEAOvexS";
 /// Who gets in, and the scope that their token needs. The operator passes every rule but `session`.
 const RULES: &[(&str, &str, &str)] = &[
     ("anyone", "", "get_sign_in_options sign_in sign_up sign_out read_link use_link begin_single_sign_on"),
-    ("session", "", "update_account change_password list_account_log"),
-    (CALLERS, "", "get_account list_plans"),
+    ("session", "", "update_account change_password list_account_log disconnect_single_sign_on"),
+    (CALLERS, "", "get_account list_plans list_templates"),
     ("", "workspace:manage", "create_workspace reset_password define_plan set_plan grant_credits charge_credits"),
-    ("VCEAOvex", "sites:read", "get_workspace list_sites"),
+    ("VCEAOvex", "sites:read", "get_workspace list_sites list_models"),
     ("VCEAOvex", "workspace:manage", "create_token list_tokens revoke_token leave_workspace"),
     ("VCEAO", "workspace:manage", "list_members"),
     ("EAO", "sites:read", "get_credits"),
@@ -28,15 +28,32 @@ const RULES: &[(&str, &str, &str)] = &[
         "rename_workspace set_member_role remove_member list_audit_log update_site set_site_role",
     ),
     ("AO", "workspace:manage", "create_invitation list_invitations revoke_invitation"),
-    ("AO", "workspace:manage", "list_ledger get_usage download_usage"),
+    ("AO", "workspace:manage", "list_ledger get_usage download_usage set_provider_key"),
     ("VCEAOve", "sites:read", "get_site list_files read_file list_backups export_site follow_events"),
-    ("CEAOe", "sites:write", "write_file"),
+    ("VCEAOve", "sites:read", "list_locks diff_backup"),
+    ("CEAOe", "sites:write", "write_file upload_file"),
+    ("EAOe", "sites:read", "list_facts list_tasks diff_chat export_chat download_attachment"),
+    ("EAOe", "sites:write", "answer_question approve_plan retry_job continue_job get_unstuck compact_chat"),
+    ("EAOe", "sites:write", "upload_attachment forget_fact lock_path unlock_path set_chat_model steer_queued_message"),
+    ("EAOe", "sites:write", "start_task confirm_task apply_task"),
     ("EAOe", "sites:read", "list_chats list_messages list_queue list_changes list_presence get_job mark_chat_read"),
     ("EAOe", "sites:read", "list_lost_versions read_lost_version get_draft"),
     ("EAOe", "sites:write", "create_chat fork_chat rename_chat set_spending_cap save_draft merge_chat_changes"),
     ("EAOe", "sites:write", "send_message cancel_job undo_turn pause_queue run_queue"),
     ("EAOe", "sites:write", "edit_queued_message remove_queued_message reorder_queued_message move_queued_message"),
-    ("EAOe", "sites:delete", "clear_site_chat archive_chat discard_chat_changes"),
+    ("EAOe", "sites:delete", "clear_site_chat archive_chat discard_chat_changes discard_task"),
+];
+
+/// What the samples can run into once their caller has been let in.
+const AFTER_ADMISSION: [&str; 8] = [
+    "not_found",
+    "invalid_input",
+    "link_expired",
+    "sign_up_closed",
+    "wrong_password",
+    "last_owner",
+    "chat_limit",
+    "not_applicable",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -60,14 +77,15 @@ async fn answer(request: RequestBuilder) -> Answer {
         ("unauthorized", _) => Answer::Unauthorized,
         ("forbidden", _) => Answer::Forbidden,
         (_, "There is no such site." | "There is no such workspace.") => Answer::Hidden,
-        _ => Answer::Admitted,
+        (code, _) if AFTER_ADMISSION.contains(&code) => Answer::Admitted,
+        _ => panic!("an unexpected refusal: {problem}"),
     }
 }
 
 #[tokio::test]
 async fn every_route_admits_exactly_the_callers_in_its_rule() {
     let cluster = setup().roles(&["merger"]).start().await;
-    let (team, other) = (cluster.team("enterprise", 0.0).await, cluster.team("free", 0.0).await);
+    let (team, other) = (cluster.team("enterprise", 100.0).await, cluster.team("free", 0.0).await);
     let (site, other_site) = (team.site().await, team.site().await);
     let mut people = Vec::new();
     for role in ["viewer", "content_editor", "editor", "admin", "owner"] {
@@ -92,6 +110,8 @@ async fn every_route_admits_exactly_the_callers_in_its_rule() {
         "name": "x", "title": "x", "text": "x", "path": "a.md", "content": "x", "description": "x", "credits": 1,
         "role": "viewer", "plan": "enterprise", "limits": {"openChats": 0, "runningChats": 0}, "code": "x",
         "email": "x", "password": "x", "newPassword": "x",
+        "base64": "eA==", "backupId": "0", "factId": 0, "taskId": "none", "answer": {"approved": true}, "model": null,
+        "provider": "none", "key": null,
     });
     let document = openapi(&cluster).await;
     let mut routes: Vec<_> = document["paths"].as_object().unwrap().iter().collect();
@@ -106,7 +126,10 @@ async fn every_route_admits_exactly_the_callers_in_its_rule() {
         let fields = &route["requestBody"]["content"]["application/json"]["schema"]["properties"];
         let mut body = samples.as_object().unwrap().clone();
         body.retain(|name, _| fields.get(name).is_some());
-        let path = path.replace("{siteId}", &site.id.to_string()).replace("{workspaceId}", &team.id.to_string());
+        let path = path
+            .replace("{siteId}", &site.id.to_string())
+            .replace("{attachmentId}", "none")
+            .replace("{workspaceId}", &team.id.to_string());
         let query = if name == "import_site" { format!("?name=x&workspaceId={}", team.id) } else { String::new() };
         let http = http();
         let request = || {
@@ -197,6 +220,7 @@ async fn a_viewer_gets_nothing_of_the_chats_until_the_site_allows_it() {
         site.ok("update_site", json!({"viewersReadChats": allows})).await;
         let seen = stream.until(until_change).await;
         if allows {
+            let seen: Vec<_> = seen.into_iter().filter(|event| event["type"] != "access.updated").collect();
             assert_eq!(each(&json!(seen), "type"), json!(["changes.merged", "site.updated"]));
         } else {
             assert!(json!(seen).to_string().contains("Private words."));
@@ -206,7 +230,7 @@ async fn a_viewer_gets_nothing_of_the_chats_until_the_site_allows_it() {
         assert_eq!(as_client.no("send_message", json!({"text": "x"})).await, "forbidden");
     }
     let chat = cluster.drive_as(&client, &site).chat(&ChatKey::main()).await;
-    assert!(chat.refusals.len() == 8 && chat.refusals.values().all(|problem| problem.code == "forbidden"));
+    assert!(chat.refusals.len() == 15 && chat.refusals.values().all(|problem| problem.code == "forbidden"));
 }
 
 #[tokio::test]

@@ -78,7 +78,10 @@ async fn only_its_starter_or_someone_who_deletes_projects_clears_or_closes_a_cha
     gate.open();
     site.ended(&job).await;
 
-    assert!(as_starter.chat(&own).await.refusals.is_empty());
+    assert_eq!(
+        Vec::from_iter(as_starter.chat(&own).await.refusals.into_values().map(|problem| problem.code)),
+        ["not_applicable"; 5]
+    );
     as_starter.ok("clear_site_chat", json!({"chatId": own})).await;
     assert_eq!(site.chat(&own).await.title, "Anyone may");
     team.ok("set_member_role", json!({"memberId": other.id, "role": "editor", "deletesProjects": true})).await;
@@ -89,7 +92,7 @@ async fn only_its_starter_or_someone_who_deletes_projects_clears_or_closes_a_cha
 }
 
 #[tokio::test]
-async fn an_empty_site_gets_no_second_chat_until_a_turn_has_built_it() {
+async fn a_site_from_a_template_gets_no_second_chat_until_a_turn_has_built_it() {
     let cluster = setup().start().await;
     let created = cluster
         .client

@@ -4,10 +4,6 @@ use plait_domain::{Credits, WaitCounts};
 
 use crate::prelude::*;
 
-fn look() -> Reply {
-    Reply::default().call("list_files", json!({}))
-}
-
 /// Writes `path`, then goes on for as long as it is let. `gate` holds its first response.
 fn spendthrift(path: &str, gate: &Gate) -> Script {
     let write = Reply::default().call("write_file", json!({"path": path, "content": ""})).held_by(gate);
@@ -204,4 +200,39 @@ async fn usage_names_member_chat_and_day_and_its_csv_holds_no_formula() {
         ]
     );
     assert_eq!(team.ok("get_usage", json!({"from": "2020-01-01", "to": "2020-12-31"})).await["rows"], json!([]));
+}
+
+#[tokio::test]
+async fn of_two_chats_that_run_short_at_the_same_moment_only_one_is_stopped() {
+    let cluster = setup().charging(3.5).start().await;
+    for _ in 0..8 {
+        let team = cluster.team("pro", 10.0).await;
+        let (site, gate) = (team.site().await, Gate::default());
+        let chats = site.chats::<3>().await;
+        let mut jobs = Vec::new();
+        for chat in &chats {
+            jobs.push(site.send(chat, Script::of(look().held_by(&gate))).await);
+        }
+        arrivals(&gate, 2).await;
+        gate.open();
+        let reasons = [site.ended(&jobs[0]).await.stop_reason, site.ended(&jobs[1]).await.stop_reason];
+        assert_ne!(reasons, [Some(StopReason::CreditsReserved); 2]);
+        site.ended(&jobs[2]).await;
+        team.audit().await;
+    }
+}
+
+#[tokio::test]
+async fn a_busy_site_does_not_keep_the_credits_from_one_that_waits() {
+    let cluster = setup().charging(0.1).start().await;
+    let team = cluster.team("pro", 6.0).await;
+    let (busy, other, main) = (team.site().await, team.site().await, ChatKey::main());
+    let (first, later) = (Gate::default(), Gate::default());
+    busy.send(&main, Script::of(done_after(&first))).await;
+    let waiting = other.send(&main, Script::default()).await;
+    busy.send(&main, Script::of(done_after(&later))).await;
+    first.open();
+    assert_eq!(other.ended(&waiting).await.status, JobStatus::Finished);
+    later.open();
+    busy.audit(&cluster).await;
 }

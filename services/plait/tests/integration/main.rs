@@ -4,15 +4,24 @@
 
 mod access;
 mod api;
+mod attachments;
 mod awareness;
+mod blocks;
+mod catalogue;
 mod chats;
 mod commands;
+mod compaction;
 mod conflict_rules;
+mod context;
 mod crashes;
 mod credits;
 mod credits_under_faults;
 mod events;
+mod follow_ups;
+mod guards;
 mod layout;
+mod locks;
+mod media;
 mod merging;
 mod models;
 mod outages;
@@ -23,9 +32,12 @@ mod queues;
 mod sandbox;
 mod sign_in;
 mod single_sign_on;
+mod steering;
 mod storage;
+mod tasks;
 mod team;
 mod telemetry;
+mod templates;
 mod titles;
 mod turns;
 mod up;
@@ -54,6 +66,25 @@ mod prelude {
 
     pub async fn openapi(cluster: &Cluster) -> Value {
         http().get(format!("{}/api/v1/openapi.json", cluster.url)).send().await.unwrap().json().await.unwrap()
+    }
+
+    pub fn base64(bytes: impl AsRef<[u8]>) -> String {
+        base64::Engine::encode(&base64::engine::general_purpose::STANDARD, bytes)
+    }
+
+    /// A response that only keeps the turn going.
+    pub fn look() -> Reply {
+        Reply::default().call("list_files", json!({}))
+    }
+
+    /// Each tool that the model was last offered.
+    pub fn offered(cluster: &Cluster) -> String {
+        each(&cluster.model.last_request().body["tools"], "name").to_string()
+    }
+
+    #[track_caller]
+    pub fn assert_holds(text: &str, parts: &[&str]) {
+        parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in: {text}"));
     }
 
     pub fn open_gate() -> Gate {

@@ -50,7 +50,8 @@ async fn a_downgrade_stops_nothing_and_an_upgrade_unlocks_everything() {
 
     let chat = site.chat(&second).await;
     assert!(chat.is_read_only && !site.chat(&main).await.is_read_only && site.messages(&second).await.len() == 1);
-    assert_eq!(Vec::from_iter(chat.refusals.keys()), ["fork_chat", "rename_chat", "send_message"]);
+    let barred = chat.refusals.iter().filter(|(_, problem)| problem.status == 402).map(|(operation, _)| operation);
+    assert_eq!(Vec::from_iter(barred), ["compact_chat", "fork_chat", "rename_chat", "send_message", "set_chat_model"]);
     assert_eq!(site.no("send_message", json!({"chatId": second, "text": "x"})).await, "chat_read_only");
     assert_eq!(site.no("rename_chat", json!({"chatId": second, "title": "x"})).await, "chat_read_only");
     for operation in ["merge_chat_changes", "discard_chat_changes", "clear_site_chat", "archive_chat"] {

@@ -36,6 +36,11 @@ async fn presence_spans_nodes_and_ends_with_the_client_or_its_node() {
     drop(tabs);
     sees(&mut watcher, &[in_second, watching]).await;
 
+    site.ok("archive_chat", json!({})).await;
+    sees(&mut watcher, &[in_second]).await;
+    site.ok("create_chat", json!({})).await;
+    sees(&mut watcher, &[in_second, watching]).await;
+
     cluster.wipe_redis().await;
     let listed = async || each(&site.ok("list_presence", json!({})).await["present"], "name");
     eventually("the nodes refill Redis", async || (listed().await == json!(["editor", "admin"])).then_some(())).await;

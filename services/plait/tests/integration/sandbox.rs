@@ -156,7 +156,7 @@ async fn any_bytes_and_any_length_of_output_reach_the_model_as_bounded_text() {
     );
     for padding in 0..4 {
         let output = output_of(&cluster, &site, &format!("printf %{padding}s; yes 한🙂 | head -n 2000000")).await;
-        assert!(output.len() < 31_000 && output.contains("bytes left out") && !output.contains('\u{fffd}'));
+        assert!(output.len() < 31_000 && output.contains("the middle is left out") && !output.contains('\u{fffd}'));
     }
     site.audit(&cluster).await;
 }

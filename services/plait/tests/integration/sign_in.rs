@@ -116,7 +116,7 @@ async fn guessing_is_limited_across_nodes_without_locking_the_owner_out() {
 async fn a_new_password_ends_the_other_sessions_and_a_reset_ends_them_all() {
     let cluster = setup().roles(&[]).start().await;
     let team = cluster.team("pro", 0.0).await;
-    let (site, Person { email, browser, .. }) = (team.site().await, team.member("editor").await);
+    let (site, Person { email, browser, client, .. }) = (team.site().await, team.member("editor").await);
     let other = Browser::at(&cluster.url);
     other.ok("sign_in", json!({"email": email, "password": PASSWORD})).await;
     let mut stream = Stream::of(other.get(&format!("sites/{}/events", site.id)).await);
@@ -134,6 +134,7 @@ async fn a_new_password_ends_the_other_sessions_and_a_reset_ends_them_all() {
     assert_eq!(other.no("use_link", json!({"code": code_of(&reset["url"])})).await, "invalid_input");
     other.ok("use_link", json!({"code": code_of(&reset["url"]), "password": "the third password"})).await;
     assert_eq!(browser.no("get_account", json!({})).await, "unauthorized");
+    assert_eq!(client.no("get_account", json!({})).await, "unauthorized");
     browser.ok("sign_in", json!({"email": email, "password": "the third password"})).await;
     let log = each(&browser.ok("list_account_log", json!({})).await["entries"], "action").to_string();
     assert!(log.contains("account.password_reset") && log.contains("account.password_changed"), "{log}");

@@ -97,10 +97,15 @@ async fn people_sign_in_through_the_provider_and_it_takes_over_no_account() {
     let _node = serve("provider").await;
     let fresh = Browser::at(&url);
     assert_eq!(sign_in(&fresh, "admin", json!({})).await, "/sign-in?error=email_taken");
-    assert_eq!(sign_in(&holder, "editor", json!({})).await, "/sign-in?error=identity_taken");
-    assert_eq!(sign_in(&holder, "admin", json!({})).await, "/");
+    assert_eq!(sign_in(&holder, "editor", json!({"password": PASSWORD})).await, "/sign-in?error=identity_taken");
+    assert_eq!(sign_in(&holder, "admin", json!({"password": PASSWORD})).await, "/");
     assert_eq!(sign_in(&fresh, "admin", json!({})).await, "/");
     assert_eq!(fresh.ok("get_account", json!({})).await["userId"], admin["userId"]);
+
+    assert_eq!(holder.no("begin_single_sign_on", json!({})).await, "wrong_password");
+    assert_eq!(again.no("disconnect_single_sign_on", json!({})).await, "not_applicable");
+    holder.ok("disconnect_single_sign_on", json!({})).await;
+    assert_eq!(sign_in(&Browser::at(&url), "admin", json!({})).await, "/sign-in?error=email_taken");
 
     let newcomer = Browser::at(&url);
     assert_eq!(sign_in(&newcomer, "newcomer", json!({})).await, "/");

@@ -42,7 +42,8 @@ fn noise(bytes: usize) -> String {
 
 #[tokio::test]
 async fn compaction_keeps_history_running_copies_and_unmerged_changes() {
-    let mut cluster = setup().start().await;
+    let roomy = json!({"models": [{"id": "anthropic/scripted", "contextTokens": 1_000_000}]});
+    let mut cluster = setup().models(roomy).start().await;
     // The names test git's order, in which a folder sorts as though it ended in a slash.
     let site =
         cluster.site(&[("a.b", ""), ("a/b", ""), ("a0", ""), ("page", "base\n"), ("large", &noise(2 << 20))]).await;

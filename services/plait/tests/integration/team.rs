@@ -115,3 +115,58 @@ async fn the_audit_log_says_who_did_what_and_cannot_be_rewritten() {
         assert!(format!("{:?}", cluster.sql.execute(change, &[]).await).contains("append-only"));
     }
 }
+
+#[tokio::test]
+async fn nobody_gets_more_through_an_invitation_than_they_could_give() {
+    let cluster = setup().roles(&[]).start().await;
+    let team = cluster.team("pro", 0.0).await;
+    let (site, viewer) = (team.site().await, team.member("viewer").await);
+    let token = team.ok("create_token", json!({"name": "Cannot delete"})).await["token"].take();
+    let limited = plait_client::Client::new(&cluster.url, token.as_str().unwrap()).unwrap();
+    limited.ok("create_invitation", json!({"role": "content_editor"})).await;
+    assert_eq!(limited.no("create_invitation", json!({"role": "admin"})).await, "forbidden");
+    assert_eq!(limited.no("set_member_role", json!({"memberId": viewer.id, "role": "editor"})).await, "forbidden");
+    let sneaked = json!({"role": "editor", "siteId": site.id, "deletesProjects": true});
+    assert_eq!(team.no("create_invitation", sneaked).await, "invalid_input");
+}
+
+#[tokio::test]
+async fn the_operator_can_invite_again_until_a_workspace_has_its_owner() {
+    let cluster = setup().roles(&[]).start().await;
+    let created =
+        cluster.client.ok("create_workspace", json!({"name": "x", "ownerEmail": "mistyped@example.com"})).await;
+    let owner = json!({"workspaceId": created["workspaceId"], "role": "owner"});
+    assert_eq!(
+        cluster.client.no("leave_workspace", json!({"workspaceId": created["workspaceId"]})).await,
+        "last_owner"
+    );
+    let url = cluster.client.ok("create_invitation", owner.clone()).await["url"].take();
+    let code = url.as_str().unwrap().split_once('#').unwrap().1;
+    Browser::at(&cluster.url)
+        .ok("use_link", json!({"code": code, "name": "Owner", "email": "owner@example.com", "password": PASSWORD}))
+        .await;
+    assert_eq!(cluster.client.no("create_invitation", owner).await, "forbidden");
+}
+
+#[tokio::test]
+async fn a_lowered_member_is_told_and_their_waiting_messages_pause() {
+    let cluster = setup().roles(&[]).start().await;
+    let team = cluster.team("pro", 10.0).await;
+    let (site, editor) = (team.site().await, team.member("editor").await);
+    let (as_editor, main) = (cluster.drive_as(&editor, &site), ChatKey::main());
+    let [_, own] = as_editor.chats().await;
+    site.ok("set_spending_cap", json!({"chatId": own, "credits": 1})).await;
+    assert_eq!(as_editor.no("set_spending_cap", json!({"chatId": own, "credits": null})).await, "forbidden");
+
+    // One member's key is nothing to another.
+    let keyed = SendMessage { idempotency_key: Some("1".to_owned()), ..site.message(&main, "Hello") };
+    site.client.call(keyed.clone()).await.unwrap();
+    let (waiting, mut stream) =
+        (editor.client.call(keyed).await.unwrap(), stream_of(&cluster.url, &site, &editor.token).await);
+    team.ok("set_member_role", json!({"memberId": editor.id, "role": "viewer"})).await;
+    assert_eq!(
+        stream.next().await.unwrap(),
+        json!({"type": "access.updated", "permissions": ["see_team", "view_site"]})
+    );
+    assert_eq!(site.job(&waiting).await.wait_reason, Some(WaitReason::QueuePaused));
+}

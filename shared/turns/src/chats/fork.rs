@@ -28,6 +28,8 @@ const COPY_CONVERSATION: &str = "WITH copied AS MATERIALIZED (
         INSERT INTO steps SELECT new_id, number, body FROM copied JOIN steps ON turn_id = copied.id
     ), new_words AS (
         INSERT INTO recall_words SELECT $3, word, position FROM recall_words WHERE chat_id = $1 AND position <= $2
+    ), new_outputs AS (
+        INSERT INTO long_outputs SELECT $3, call_id, output FROM long_outputs WHERE chat_id = $1
     ), same_model AS (
         UPDATE chats SET model = (SELECT model FROM chats WHERE id = $1) WHERE id = $3
     )

@@ -18,7 +18,9 @@ macro_rules! turn_columns {
          t.conflict_rounds, t.outcome, t.stop_reason, t.error, t.merge, t.merge_phase, t.dropped_work,
          t.input_tokens, t.cache_read_tokens, t.cache_write_tokens, t.output_tokens, t.usage_estimated, t.cost,
          c.copy_base, c.copy_tree, c.told_commit, c.title, coalesce(c.title_source = 'excerpt', true),
-         c.spending_cap - c.spent, CASE WHEN t.slot IS NOT NULL THEN c.changes END,
+         least(c.spending_cap - c.spent, CASE WHEN c.parent_key IS NOT NULL THEN
+             (SELECT spending_cap - spent FROM chats WHERE site_id = c.site_id AND key = c.parent_key) END),
+         CASE WHEN t.slot IS NOT NULL THEN c.changes END,
          t.paused_by, t.model, t.is_self_paid, t.follows, t.was_delivered, t.has_question, c.has_markers, c.parent_key"
     };
 }
