@@ -86,7 +86,6 @@ test("somebody who signed up joins one site as a guest, and downloads its source
   await page.goto(`/sites/${siteId}/settings`);
   await owner.page.getByLabel("Role of Guest on this site").selectOption("Editor");
   await expect(page.getByLabel("Role of Guest on this site")).toHaveValue("editor");
-  await guest.page.reload();
   await expect(guest.box).toBeEnabled();
 });
 

@@ -3,7 +3,8 @@ import { AuditTable } from "@/settings/AuditTable";
 import { Page, PageHeading } from "@/shell/Page";
 import { Section } from "@/ui/Section";
 import { Alerts } from "./Alerts";
-import { Password, Profile, Provider } from "./Credentials";
+import { Password, Profile } from "./Credentials";
+import { Provider } from "./Provider";
 
 export default function AccountPage() {
   const log = usePages("list_account_log", {}, (page) => (page.hasOlder ? page.entries.at(-1)?.entryId : undefined));

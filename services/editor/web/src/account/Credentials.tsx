@@ -1,10 +1,7 @@
 import { useState } from "react";
 import { toast } from "sonner";
-import { change, useAnswer } from "@/api/queries";
+import { change } from "@/api/queries";
 import { useAccount } from "@/shell/SignedIn";
-import { goToProvider } from "@/sign-in/SingleSignOn";
-import { Badge } from "@/ui/Badge";
-import { Button } from "@/ui/Button";
 import { Field, NewPasswordField } from "@/ui/Field";
 import { Form, type Fields } from "@/ui/Form";
 import { FormCard, Section } from "@/ui/Section";
@@ -71,16 +68,4 @@ export function Password() {
       </FormCard>
     </Section>
   );
-}
-
-export function Provider() {
-  const { hasSingleSignOn } = useAccount();
-  const provider = useAnswer("get_sign_in_options", {}).data?.singleSignOn;
-  if (!provider) return null;
-  const action = hasSingleSignOn ? (
-    <Badge tone="accent">Connected</Badge>
-  ) : (
-    <Button onClick={() => goToProvider()}>Connect</Button>
-  );
-  return <Section title="Single sign-on" description={`Sign in to this account with ${provider}.`} action={action} />;
 }

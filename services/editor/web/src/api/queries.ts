@@ -7,7 +7,14 @@ import type { Input, Operation, Output } from "./types";
 const READ = { timeoutMs: 20_000 };
 
 /** Large answers, which only a site's event stream makes stale. */
-const FOLLOWED: Operation[] = ["list_messages", "list_changes", "list_files", "read_file", "list_backups"];
+const FOLLOWED: Operation[] = [
+  "list_messages",
+  "list_changes",
+  "list_files",
+  "read_file",
+  "list_backups",
+  "diff_backup",
+];
 const isFollowed = (key: readonly unknown[]) => FOLLOWED.includes(key[0] as Operation);
 
 export const queryClient = new QueryClient({

@@ -9,14 +9,7 @@ export type Message = Schema["Message"];
 export type Site = Schema["SiteDetails"];
 export type Workspace = Schema["Workspace"];
 
-/** The generator drops a `type` that stands beside a `$ref`, so those events get theirs here. */
-export type SiteEvent =
-  | Extract<Schema["Event"] | Schema["LiveEvent"], { type: string }>
-  | (Job & { type: "turn.updated" })
-  | (Job & { type: "turn.ended" })
-  | (Schema["TextDelta"] & { type: "text.delta" })
-  | (Schema["ChangeList"] & { type: "changes.updated" })
-  | (Schema["PresenceList"] & { type: "presence.updated" });
+export type SiteEvent = Schema["Event"] | Schema["LiveEvent"];
 
 type Json<Body> = { content: { "application/json": Body } };
 

@@ -2,7 +2,7 @@ import { toast } from "sonner";
 import { queryClient, refresh } from "@/api/queries";
 import type { Job, Schema, SiteEvent } from "@/api/types";
 import { forgetDraft } from "@/chat/composer/drafts";
-import { applyJob, applyStep, applyText, patchMessage } from "./replies";
+import { applyDelta, applyJob, applyStep, patchMessage } from "./replies";
 import { updateReply, useLive } from "./store";
 
 const MERGED_SHOWN_MS = 4_000;
@@ -16,13 +16,17 @@ export interface Viewpoint {
 export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: SiteEvent): unknown {
   const rereadChats = () => refresh("list_chats", { siteId });
   const rereadMessages = (chatId: string) => [rereadChats(), refresh("list_messages", { siteId, chatId })];
-  const rereadChanges = () => [rereadChats(), refresh("list_changes", { siteId })];
+  const rereadChanges = () => [rereadChats(), refresh("list_changes", { siteId }), refresh("list_tasks", { siteId })];
 
   switch (event.type) {
     case "text.delta":
-      return applyText(event);
+      return applyDelta("text", event);
+    case "thinking.delta":
+      return applyDelta("thinking", event);
+    case "tool.started":
+      return updateReply(event.jobId, (reply) => ({ ...reply, tool: event.name }));
     case "turn.step":
-      return applyStep(siteId, event);
+      return applyStep(event);
     case "turn.updated":
       applyJob(siteId, event);
       return rereadChats();
@@ -34,15 +38,15 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
         message.mergePhase === "waiting" ? { ...message, mergePhase: "merging" } : message,
       );
     case "message.accepted":
-      updateReply(event.jobId, () => ({ blocks: [] }));
-      return rereadMessages(event.chatId);
     case "message.edited":
     case "message.removed":
     case "queue.reordered":
+    case "marker.added":
     case "chat.opened":
       return rereadMessages(event.chatId);
     case "chat.renamed":
     case "chat.capped":
+    case "chat.model_changed":
       return rereadChats();
     case "chat.cleared":
       if (event.chatId === openChatId && event.memberId !== memberId) {
@@ -65,6 +69,11 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
       return rereadCode(siteId);
     case "presence.updated":
       return useLive.setState({ present: event.present });
+    case "task.updated":
+      return [refresh("list_tasks", { siteId }), refresh("diff_chat", { siteId, chatId: event.taskId })];
+    case "locks.updated":
+      return [refresh("list_locks", { siteId }), refresh("list_files", { siteId })];
+    case "access.updated":
     case "site.updated":
       return [refresh("get_site", { siteId }), refresh("get_workspace"), rereadChats()];
     case "stream.reset":
@@ -81,7 +90,7 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
 }
 
 export const rereadCode = (siteId: string) =>
-  (["list_files", "read_file", "list_backups"] as const).map((name) => refresh(name, { siteId }));
+  (["list_files", "read_file", "list_backups", "list_locks"] as const).map((name) => refresh(name, { siteId }));
 
 function endTurn(siteId: string, job: Job) {
   const { chatId, jobId } = job;

@@ -2,9 +2,12 @@
 import type { InfiniteData } from "@tanstack/react-query";
 import { queryClient, refresh } from "@/api/queries";
 import type { Job, Message, Schema, SiteEvent } from "@/api/types";
-import { newestBlocks, updateReply, useLive } from "./store";
+import { updateReply, useLive, withSteps } from "./store";
 
 type Transcript = InfiniteData<Schema["MessageList"]>;
+
+/** A page has room for a full queue and the turns just before it. */
+export const transcriptInput = (siteId: string, chatId: string) => ({ siteId, chatId, limit: 40 });
 
 export const isWaiting = (job: Job) => job.status === "queued" && job.waitReason !== "starting";
 
@@ -13,7 +16,7 @@ const holds = (transcript: Transcript | undefined, jobId: string) =>
 
 /** Returns whether the chat was known to hold the job. */
 export function patchMessage(siteId: string, chatId: string, jobId: string, patch: (message: Message) => Message) {
-  const queryKey = ["list_messages", { siteId, chatId }];
+  const queryKey = ["list_messages", transcriptInput(siteId, chatId)];
   const { data, fetchStatus } = queryClient.getQueryState<Transcript>(queryKey) ?? {};
   // An answer on its way may be older than this event, and would overwrite the patch.
   if (fetchStatus === "fetching") void refresh("list_messages", { siteId, chatId });
@@ -28,20 +31,13 @@ export function patchMessage(siteId: string, chatId: string, jobId: string, patc
 
 export function applyJob(siteId: string, job: Job) {
   const { chatId, jobId } = job;
-  const streamed = useLive.getState().replies[jobId]?.blocks;
-  const isKnown = patchMessage(siteId, chatId, jobId, ({ authorName, sentAt, text, blocks }) => ({
-    ...job,
-    authorName,
-    sentAt,
-    text,
-    blocks: newestBlocks(blocks, streamed),
-  }));
+  const steps = useLive.getState().replies[jobId]?.steps;
+  const isKnown = patchMessage(siteId, chatId, jobId, ({ authorName, sentAt, text, context, blocks, nextStep }) =>
+    withSteps({ ...job, authorName, sentAt, text, context, blocks, nextStep }, steps),
+  );
   // A waiting message may have changed its place in the queue.
   if (!isKnown || isWaiting(job)) void refresh("list_messages", { siteId, chatId });
-  if (job.status === "queued") {
-    updateReply(jobId, () => ({ blocks: [] }));
-    rereadFormerChat(siteId, job);
-  }
+  if (job.status === "queued") rereadFormerChat(siteId, job);
 }
 
 /** No event names the chat that a moved message has left. */
@@ -53,19 +49,18 @@ function rereadFormerChat(siteId: string, job: Job) {
   }
 }
 
-export function applyText({ jobId, step, offset, text }: Schema["TextDelta"]) {
+export function applyDelta(part: "text" | "thinking", { jobId, step, offset, text }: Schema["TextDelta"]) {
   updateReply(jobId, (reply) => {
-    if (step <= (reply.lastStep ?? -1)) return reply;
-    const before = offset > 0 && reply.streaming?.step === step ? reply.streaming.text : "";
-    return { ...reply, streaming: { step, text: before + text } };
+    if (step <= (reply.steps?.at(-1)?.step ?? -1)) return reply;
+    const streaming = reply.streaming?.step === step ? reply.streaming : { step };
+    const before = offset > 0 ? (streaming[part] ?? "") : "";
+    return { ...reply, streaming: { ...streaming, [part]: before + text } };
   });
 }
 
-export async function applyStep(siteId: string, event: Extract<SiteEvent, { type: "turn.step" }>) {
-  const { chatId, jobId, step } = event;
-  updateReply(jobId, (reply) => ({ ...reply, lastStep: step, blocks: reply.blocks?.concat(event.blocks) }));
-  // A listed message does not say which steps it holds, so a step cannot be added to it.
-  if (!useLive.getState().replies[jobId]?.blocks) await refresh("list_messages", { siteId, chatId });
-  const streaming = useLive.getState().replies[jobId]?.streaming;
-  if (streaming && streaming.step <= step) updateReply(jobId, (reply) => ({ ...reply, streaming: undefined }));
+export function applyStep({ jobId, step, blocks }: Extract<SiteEvent, { type: "turn.step" }>) {
+  updateReply(jobId, ({ steps = [], streaming }) => ({
+    steps: [...steps, { step, blocks }],
+    streaming: streaming && streaming.step > step ? streaming : undefined,
+  }));
 }

@@ -1,12 +1,14 @@
 import { create } from "zustand";
-import type { Block, Schema } from "@/api/types";
+import type { Block, Message, Schema } from "@/api/types";
 
 /** What the stream has told of a reply that is still being written. */
 export interface LiveReply {
-  /** Every block so far. Absent if the job started before this page was listening. */
-  blocks?: Block[];
-  lastStep?: number;
-  streaming?: { step: number; text: string } | undefined;
+  /** Those since this page began to listen. A listed message may hold some of them already. */
+  steps?: { step: number; blocks: Block[] }[];
+  /** The step being written. */
+  streaming?: { step: number; text?: string; thinking?: string } | undefined;
+  /** The tool whose call is being written. */
+  tool?: string | undefined;
 }
 
 interface Live {
@@ -29,6 +31,9 @@ export function updateReply(jobId: string, update: (reply: LiveReply) => LiveRep
   });
 }
 
-/** The stream and `list_messages` each give the start of the same list, so the longer one is the newer. */
-export const newestBlocks = (listed: Block[], streamed: Block[] | undefined) =>
-  streamed && streamed.length > listed.length ? streamed : listed;
+export function withSteps(message: Message, steps: LiveReply["steps"] = []): Message {
+  const later = steps.filter(({ step }) => step >= message.nextStep);
+  const last = later.at(-1);
+  if (!last) return message;
+  return { ...message, blocks: message.blocks.concat(...later.map(({ blocks }) => blocks)), nextStep: last.step + 1 };
+}

@@ -19,7 +19,7 @@ export function useSiteStream({ siteId, memberId, openChatId }: Viewpoint, first
       if (!useLive.getState().isLost) return;
       useLive.setState({ isLost: false });
       // Live events are not replayed, and reads may have failed in the meantime.
-      for (const name of ["get_site", "list_chats", "list_messages", "list_changes"] as const)
+      for (const name of ["get_site", "list_chats", "list_messages", "list_changes", "list_tasks"] as const)
         void refresh(name, { siteId });
       rereadCode(siteId);
       saveDrafts();

@@ -62,7 +62,7 @@ export function InviteDialog({ workspaceId, siteId, roles }: { workspaceId: stri
       siteId,
       email,
       role: role ?? "viewer",
-      deletesProjects,
+      deletesProjects: siteId ? undefined : deletesProjects,
     });
     const description = "Send it to them yourself. It works once, lasts a week, and is not shown again.";
     showDialog(

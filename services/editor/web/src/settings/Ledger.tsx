@@ -9,6 +9,7 @@ const kindNames: Record<Schema["EntryKind"], string> = {
   grant: "Credits granted",
   response: "Model response",
   title: "Chat title",
+  media: "Image or video",
   charge: "Charge",
 };
 

@@ -2,7 +2,7 @@ import { call } from "@/api/call";
 import { reportFailure, useAnswer } from "@/api/queries";
 import { Button } from "@/ui/Button";
 
-export function goToProvider(invitation?: string) {
+function goToProvider(invitation?: string) {
   const leaving = call("begin_single_sign_on", { invitation }).then(({ url }) => location.assign(url));
   reportFailure("Single sign-on did not start", leaving);
 }

@@ -1,11 +1,12 @@
 import { clsx } from "clsx";
 import { Code, History, MessageSquare, MessageSquareOff, type LucideIcon } from "lucide-react";
 import { Tabs } from "radix-ui";
-import { useState, type ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 import { Empty } from "@/ui/Empty";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
 import { onDemand } from "@/ui/onDemand";
 import { useIsPhone } from "@/ui/useIsPhone";
+import { forgetShownPane, showPane, useShownPane, type Pane } from "./shownPane";
 
 const panes = [
   { key: "code", title: "Code", icon: Code, Content: onDemand(() => import("@/code/CodePane")) },
@@ -17,7 +18,8 @@ const fill = "flex min-h-0 min-w-0 flex-1 flex-col data-[state=inactive]:hidden"
 /** The chat sits beside the other panes, or on a phone among them. Without `chat`, the caller may not read it. */
 export function Panes({ chat }: { chat: ReactNode }) {
   const isPhone = useIsPhone();
-  const [chosen, choose] = useState(chat ? "chat" : "code");
+  const chosen = useShownPane(({ pane }) => pane) ?? (chat ? "chat" : "code");
+  useEffect(() => forgetShownPane, []);
   const shown = chosen === "chat" && !isPhone ? "code" : chosen;
   const chatPane = (
     <ErrorBoundary>
@@ -35,7 +37,7 @@ export function Panes({ chat }: { chat: ReactNode }) {
           {chatPane}
         </div>
       )}
-      <Tabs.Root value={shown} onValueChange={choose} className={fill}>
+      <Tabs.Root value={shown} onValueChange={(pane) => showPane(pane as Pane)} className={fill}>
         <Tabs.List
           aria-label="Views"
           className="flex shrink-0 max-md:order-last max-md:h-12 max-md:border-t md:h-10 md:border-b md:px-1"

@@ -10,6 +10,7 @@ const labels: Record<Schema["ConflictKind"] | Schema["DefectKind"], string> = {
   binary_changed: "File changed in both chats",
   package_setting: "Package setting differs",
   base_missing: "Earlier version missing",
+  locked: "Locked against agents",
   conflict_markers: "Holds conflict markers",
   invalid_json: "Not valid JSON",
   too_large: "Too large",

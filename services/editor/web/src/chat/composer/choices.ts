@@ -9,16 +9,18 @@ export interface Awaited {
 }
 
 interface Choices {
-  mode?: Schema["Mode"];
+  mode?: Schema["Mode"] | undefined;
   awaited?: Awaited | undefined;
 }
 
 const useAllChoices = create<Record<string, Choices | undefined>>(() => ({}));
 
+export function chooseFor(chat: ChatAddress, update: (choices: Choices) => Choices) {
+  useAllChoices.setState(({ [keyOf(chat)]: choices = {} }) => ({ [keyOf(chat)]: { ...choices, ...update(choices) } }));
+}
+
 /** How a chat's next message will be sent. Like its draft, this outlasts a look at another chat. */
 export function useChoices(chat: ChatAddress) {
-  const key = keyOf(chat);
-  const choices = useAllChoices((all) => all[key]) ?? {};
-  const choose = (chosen: Choices) => useAllChoices.setState({ [key]: { ...choices, ...chosen } });
-  return [choices, choose] as const;
+  const choices = useAllChoices((all) => all[keyOf(chat)]) ?? {};
+  return [choices, (chosen: Choices) => chooseFor(chat, () => chosen)] as const;
 }

@@ -1,7 +1,9 @@
 import type { Chat, Job } from "@/api/types";
 import { countOf, formatCredits } from "@/format";
 
-export function describeWait({ waitReason, afterJobId }: Job, chats: Chat[]): string {
+export function describeWait({ waitReason, afterJobId, followsJobId }: Job, chats: Chat[]): string {
+  if (followsJobId && chats.some((chat) => chat.runningJobId === followsJobId))
+    return "Joins the running turn at its next step.";
   switch (waitReason) {
     case "chat_busy":
       return "Starts after the message before it.";

@@ -3,25 +3,31 @@ import { memo, useState } from "react";
 import type { Block } from "@/api/types";
 import { countOf } from "@/format";
 import { Button } from "@/ui/Button";
-import { BlockView, placements } from "./blocks/BlockView";
+import { BlockView, placementOf } from "./blocks/BlockView";
 
 const LATEST_STEPS = 8;
 
 /** A reply. Its last eight steps show; earlier ones, and the words between them, wait behind a button. */
 export const Blocks = memo(function Blocks({ blocks }: { blocks: Block[] }) {
   const [isUnfolded, setUnfolded] = useState(false);
-  const placed = blocks.map((block, index) => ({ block, index, placement: placements[block.type] }));
+  const latestOfType = new Map(blocks.map((block) => [block.type, block]));
+  const placed = blocks
+    .map((block, index) => ({ block, index, placement: placementOf(block) }))
+    .filter(({ block, placement }) => placement !== "latest" || latestOfType.get(block.type) === block);
   const steps = placed.filter(({ placement }) => placement === "step");
   const foldable = steps.slice(0, -LATEST_STEPS);
   const lastFolded = isUnfolded ? -1 : (foldable.at(-1)?.index ?? -1);
+  const firstShown = placed.find(({ index, placement }) => index > lastFolded && placement !== "detail")?.index ?? 0;
 
   // Steps that follow each other share a panel.
   const runs: { key: number; isPanel: boolean; members: typeof placed }[] = [];
   for (const each of placed) {
-    if (each.placement === "hidden" || (each.index <= lastFolded && each.placement !== "pinned")) continue;
+    const isPanel = each.placement === "step" || each.placement === "detail";
+    const folds = isPanel || each.placement === "prose";
+    if (each.placement === "hidden" || (folds && each.index < firstShown)) continue;
     const run = runs.at(-1);
-    if (run?.isPanel && each.placement === "step") run.members.push(each);
-    else runs.push({ key: each.index, isPanel: each.placement === "step", members: [each] });
+    if (run?.isPanel && isPanel) run.members.push(each);
+    else runs.push({ key: each.index, isPanel, members: [each] });
   }
 
   return (

@@ -1,4 +1,3 @@
-import { useMutation } from "@tanstack/react-query";
 import type { Chat, Message, Schema } from "@/api/types";
 import { useSite } from "@/site/SiteContext";
 import type { Tone } from "@/ui/Badge";
@@ -7,8 +6,7 @@ import { showDialog } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
 import { ConflictList } from "../changes/ConflictList";
 import { LostVersionsDialog } from "../changes/LostVersionsDialog";
-import { sendMessage } from "../composer/sendMessage";
-import { whyNot } from "../refusals";
+import { FollowUpButton } from "./FollowUpButton";
 
 type Ending = [tone: Tone, title: string, detail?: string];
 
@@ -26,8 +24,8 @@ function endingOf({ status, stopReason, error }: Message): Ending | undefined {
   return undefined;
 }
 
-/** What went other than planned in a turn that has ended, with the ways on from the chat's last one. */
-export function Outcome({ message, chat, isLast }: { message: Message; chat: Chat; isLast: boolean }) {
+/** What went other than planned in a turn that has ended, with the ways on if it is the last of `chat`. */
+export function Outcome({ message, chat }: { message: Message; chat: Chat | undefined }) {
   const { siteId } = useSite();
   const [tone, title, detail] = endingOf(message) ?? [];
   const { merge } = message;
@@ -35,10 +33,11 @@ export function Outcome({ message, chat, isLast }: { message: Message; chat: Cha
   return (
     <>
       {title && (
-        <Notice tone={tone} title={title} actions={isLast && <WaysOn message={message} chat={chat} />}>
+        <Notice tone={tone} title={title} actions={chat && <WaysOn message={message} chat={chat} />}>
           {detail}
         </Notice>
       )}
+      {chat && message.status === "finished" && <NextMove message={message} chat={chat} />}
       {merge && merge.state !== "unmerged" && merge.conflicts.length > 0 && (
         <Notice
           title="The site’s version of these files was kept"
@@ -55,30 +54,21 @@ export function Outcome({ message, chat, isLast }: { message: Message; chat: Cha
   );
 }
 
-function WaysOn({ message, chat }: { message: Message; chat: Chat }) {
-  const { siteId } = useSite();
-  const sending = useMutation({
-    mutationFn: (text: string) => sendMessage({ siteId, chatId: chat.chatKey, text, mode: message.mode }),
-  });
-  const way = (label: string, text: string) => (
-    <Button
-      small
-      busy={sending.isPending}
-      disabledBecause={whyNot(chat, "send_message")}
-      onClick={() => sending.mutate(text)}
-    >
-      {label}
-    </Button>
+function WaysOn({ message: { jobId, status, blocks, stopReason }, chat }: { message: Message; chat: Chat }) {
+  const hasBegun = blocks.length > 0 && stopReason !== "credits_reserved";
+  return (
+    <>
+      {hasBegun && <FollowUpButton operation="continue_job" {...{ chat, jobId }} />}
+      <FollowUpButton operation="retry_job" {...{ chat, jobId }} />
+      {status === "failed" && <FollowUpButton operation="get_unstuck" {...{ chat, jobId }} />}
+    </>
   );
-  if (message.status === "failed") {
-    const brief = `The last turn failed with this error:\n\n${message.error}\n\nFind the cause before you change anything, finish the request, and check the result.`;
-    return (
-      <>
-        {way("Try again", message.text)}
-        {way("Get me unstuck", brief)}
-      </>
-    );
-  }
-  const hasBegun = message.blocks.length > 0 && message.stopReason !== "credits_reserved";
-  return hasBegun ? way("Continue", "Continue from where you stopped.") : way("Try again", message.text);
+}
+
+function NextMove({ message: { jobId, mode, hasQuestion, context, merge }, chat }: { message: Message; chat: Chat }) {
+  if (hasQuestion || context.intent?.kind === "compact") return null;
+  if (mode === "plan") return <FollowUpButton operation="approve_plan" {...{ chat, jobId }} />;
+  return (
+    merge?.state === "unmerged" && chat.unmerged && <FollowUpButton operation="get_unstuck" {...{ chat, jobId }} />
+  );
 }

@@ -1,7 +1,9 @@
 import { ArrowDown } from "lucide-react";
-import { useRef, useState, type UIEvent } from "react";
-import type { Chat, Message } from "@/api/types";
+import { Fragment, useRef, useState, type UIEvent } from "react";
+import type { Chat } from "@/api/types";
 import { Button } from "@/ui/Button";
+import type { ArrangedTranscript } from "../useTranscript";
+import { Marker } from "./Marker";
 import { Turn } from "./Turn";
 
 /** Turns are drawn this many at a time, so that a long chat opens as fast as a short one. */
@@ -9,12 +11,12 @@ const BATCH = 8;
 const NEAR_PX = 400;
 
 interface Props {
-  chat: Chat;
-  messages: Message[];
-  earlier: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => Promise<unknown> };
+  /** Absent for a task. */
+  chat?: Chat;
+  transcript: ArrangedTranscript;
 }
 
-export function Transcript({ chat, messages, earlier }: Props) {
+export function Transcript({ chat, transcript: { turns: messages, markers, answers, listing: earlier } }: Props) {
   const scroller = useRef<HTMLElement>(null);
   const [isAway, setAway] = useState(false);
   // Counted from a message, not from the end, so that new turns push nothing out from under the reader.
@@ -32,13 +34,15 @@ export function Transcript({ chat, messages, earlier }: Props) {
     setAway(scrollTop < -NEAR_PX);
     if (scrollHeight - clientHeight + scrollTop < NEAR_PX) showEarlier();
   };
+  const markersAfter = (jobId?: string) =>
+    markers.get(jobId)?.map((marker) => <Marker key={marker.markerId} marker={marker} />);
 
   return (
     <div className="relative flex min-h-0 flex-1 flex-col">
       {/* A reversed column starts at its end and stays there as text arrives; its scrollTop runs from 0 downwards. */}
       <section
         ref={scroller}
-        aria-label="Messages"
+        aria-label={chat ? "Messages" : "Task transcript"}
         tabIndex={0}
         onScroll={onScroll}
         className="relative flex flex-1 flex-col-reverse overflow-y-auto"
@@ -49,8 +53,17 @@ export function Transcript({ chat, messages, earlier }: Props) {
               Show earlier messages
             </Button>
           )}
+          {first === 0 && markersAfter()}
           {messages.slice(first).map((message) => (
-            <Turn key={message.jobId} message={message} chat={chat} isLast={message === messages.at(-1)} />
+            <Fragment key={message.jobId}>
+              <Turn
+                message={message}
+                chat={chat}
+                isLast={message === messages.at(-1)}
+                answer={answers.get(message.jobId)}
+              />
+              {markersAfter(message.jobId)}
+            </Fragment>
           ))}
         </div>
       </section>

@@ -1,13 +1,12 @@
-import { memo, useDeferredValue } from "react";
-import type { Chat, Message } from "@/api/types";
-import { formatRecentTime } from "@/format";
-import { newestBlocks, useLive } from "@/live/store";
-import { Badge } from "@/ui/Badge";
+import { memo, useMemo } from "react";
+import type { Chat, Message, Schema } from "@/api/types";
+import { useLive, withSteps } from "@/live/store";
 import { ErrorBoundary } from "@/ui/ErrorBoundary";
-import { Spinner } from "@/ui/Spinner";
 import { Blocks } from "./Blocks";
-import { Markdown } from "./Markdown";
 import { Outcome } from "./Outcome";
+import { Progress } from "./Progress";
+import { Request } from "./Request";
+import { TurnContext } from "./TurnContext";
 import { TurnFooter } from "./TurnFooter";
 
 const activities: Partial<Record<Message["status"], string>> = {
@@ -16,47 +15,35 @@ const activities: Partial<Record<Message["status"], string>> = {
   merging: "Merging",
 };
 
-export const Turn = memo(function Turn({ message, chat, isLast }: { message: Message; chat: Chat; isLast: boolean }) {
-  const streamed = useLive((live) => live.replies[message.jobId]?.blocks);
+interface Props {
+  message: Message;
+  chat: Chat | undefined;
+  isLast: boolean;
+  answer: Schema["Answer"] | undefined;
+}
+
+export const Turn = memo(function Turn({ message, chat, isLast, answer }: Props) {
+  const { jobId } = message;
+  const steps = useLive((live) => live.replies[jobId]?.steps);
+  const { blocks, nextStep } = useMemo(() => withSteps(message, steps), [message, steps]);
   const activity = activities[message.status];
+  const chatIfLast = isLast ? chat : undefined;
   return (
     <article className="flex flex-col gap-3">
-      <div className="flex flex-col items-end gap-1 pl-10">
-        <p className="flex items-center gap-2 text-xs text-muted">
-          {message.mode === "plan" && <Badge tone="accent">Plan</Badge>}
-          <span className="font-medium">{message.authorName}</span>
-          <time dateTime={message.sentAt}>{formatRecentTime(message.sentAt)}</time>
-        </p>
-        <p
-          dir="auto"
-          className="rounded-xl rounded-tr-sm bg-wash px-3 py-2 text-base wrap-anywhere whitespace-pre-wrap"
-        >
-          {message.text}
-        </p>
-      </div>
+      <Request message={message} />
       <ErrorBoundary>
-        <Blocks blocks={newestBlocks(message.blocks, streamed)} />
+        <TurnContext value={{ jobId, chat: chatIfLast, answer }}>
+          <Blocks blocks={blocks} />
+        </TurnContext>
         {activity ? (
-          <>
-            <StreamingText jobId={message.jobId} />
-            <output className="flex items-center gap-2 text-muted">
-              <Spinner /> {activity}…
-            </output>
-          </>
+          <Progress {...{ jobId, nextStep, activity }} />
         ) : (
           <>
-            <Outcome message={message} chat={chat} isLast={isLast} />
-            <TurnFooter message={message} chat={chat} />
+            <Outcome message={message} chat={chatIfLast} />
+            {chat && <TurnFooter message={message} chat={chat} />}
           </>
         )}
       </ErrorBoundary>
     </article>
   );
 });
-
-/** On its own, so that a piece of text redraws nothing else. */
-function StreamingText({ jobId }: { jobId: string }) {
-  const text = useDeferredValue(useLive((live) => live.replies[jobId]?.streaming?.text));
-  const isStreaming = useLive((live) => Boolean(live.replies[jobId]?.streaming));
-  return isStreaming && text && <Markdown text={text} />;
-}

@@ -1,8 +1,8 @@
-import { GitFork, GitMerge, TriangleAlert, Undo2 } from "lucide-react";
+import { GitFork, GitMerge, Undo2 } from "lucide-react";
 import { navigate } from "wouter/use-browser-location";
 import { change, reportFailure } from "@/api/queries";
-import type { Chat, Message, Schema } from "@/api/types";
-import { formatAmount, formatCredits } from "@/format";
+import type { Chat, Message } from "@/api/types";
+import { formatCredits } from "@/format";
 import { UndoDialog } from "@/history/UndoDialog";
 import { paths } from "@/paths";
 import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
@@ -10,13 +10,9 @@ import { Button } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
 import { Hint } from "@/ui/Hint";
 import { whyNot } from "../refusals";
+import { describeTokens } from "./describeTokens";
 
-function describeTokens({ inputTokens, cacheReadTokens, cacheWriteTokens, outputTokens, estimated }: Schema["Usage"]) {
-  const read = formatAmount(inputTokens + cacheReadTokens + cacheWriteTokens);
-  return `${estimated ? "Estimated tokens" : "Tokens"}: ${read} in (${formatAmount(cacheReadTokens)} cached), ${formatAmount(outputTokens)} out`;
-}
-
-export function TurnFooter({ message: { jobId, merge, usage }, chat }: { message: Message; chat: Chat }) {
+export function TurnFooter({ message: { jobId, merge, usage, blocks }, chat }: { message: Message; chat: Chat }) {
   const site = useSite();
   const { siteId } = site;
   const fork = async () => {
@@ -30,12 +26,7 @@ export function TurnFooter({ message: { jobId, merge, usage }, chat }: { message
           <GitMerge className="size-3.5" /> Merged
         </span>
       )}
-      {merge?.state === "unmerged" && (
-        <span className="flex items-center gap-1 text-warning">
-          <TriangleAlert className="size-3.5" /> Changes not merged
-        </span>
-      )}
-      <Hint text={describeTokens(usage)}>
+      <Hint text={describeTokens(usage, blocks)}>
         <button className="cursor-default rounded py-1">{formatCredits(usage.credits)}</button>
       </Hint>
       <div className="-ml-1 flex">

@@ -1,0 +1,11 @@
+import { createContext } from "react";
+import type { Chat, Schema } from "@/api/types";
+
+export interface Answerable {
+  jobId: string;
+  /** Present while this turn is its chat's last, which alone can be answered. */
+  chat: Chat | undefined;
+  answer: Schema["Answer"] | undefined;
+}
+
+export const TurnContext = createContext<Answerable>({ jobId: "", chat: undefined, answer: undefined });
