@@ -1,5 +1,7 @@
 import { Sparkles } from "lucide-react";
 import type { Chat } from "@/api/types";
+import { ScriptedNotice } from "@/models/ScriptedNotice";
+import { useSite } from "@/site/SiteContext";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { ChangesPanel } from "./changes/ChangesPanel";
@@ -11,6 +13,7 @@ import { Transcript } from "./transcript/Transcript";
 import { useTranscript } from "./useTranscript";
 
 export function Conversation({ chat, chats }: { chat: Chat; chats: Chat[] }) {
+  const { workspaceId } = useSite();
   const transcript = useTranscript(chat.chatKey);
   const { listing, turns, markers, waiting, active } = transcript;
 
@@ -31,6 +34,7 @@ export function Conversation({ chat, chats }: { chat: Chat; chats: Chat[] }) {
       </div>
       <div className="flex max-h-[70%] shrink-0 flex-col gap-2 px-3 pb-3">
         <div className="min-h-0 space-y-2 overflow-y-auto empty:hidden">
+          <ScriptedNotice workspaceId={workspaceId} model={chat.model} />
           <UnmergedBanner chat={chat} />
           <Queue chat={chat} chats={chats} messages={waiting} />
           <ChangesPanel chat={chat} chats={chats} />

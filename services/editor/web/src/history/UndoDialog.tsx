@@ -2,9 +2,10 @@ import { toast } from "sonner";
 import { change } from "@/api/queries";
 import { FormDialog } from "@/ui/Dialog";
 
-export function UndoDialog({ siteId, jobId }: { siteId: string; jobId: string }) {
+/** Given a chat, it undoes that chat's latest landing. */
+export function UndoDialog(target: { siteId: string } & ({ jobId: string } | { chatId: string })) {
   const undo = async () => {
-    const { merge } = await change("undo_turn", { siteId, jobId });
+    const { merge } = await change("undo_turn", target);
     if (merge.state === "merged") return toast.success("Turn undone");
     if (merge.state === "nothing")
       return toast.info("Nothing to undo", { description: "Its changes are no longer on the site." });
@@ -15,5 +16,12 @@ export function UndoDialog({ siteId, jobId }: { siteId: string; jobId: string })
   };
   const description =
     "Its changes come off the site. Everything merged since then stays, and so does the conversation.";
-  return <FormDialog title="Undo this turn?" description={description} submit="Undo" onSubmit={undo} />;
+  return (
+    <FormDialog
+      title={"jobId" in target ? "Undo this turn?" : "Undo this chat’s last merged turn?"}
+      description={description}
+      submit="Undo"
+      onSubmit={undo}
+    />
+  );
 }

@@ -2,6 +2,7 @@ import { Download } from "lucide-react";
 import { call } from "@/api/call";
 import { reportFailure, useAnswer } from "@/api/queries";
 import type { Job, Schema } from "@/api/types";
+import { saveAs } from "@/files/transfer";
 import { Button } from "@/ui/Button";
 import { closeDialog, Dialog } from "@/ui/Dialog";
 import { Loaded } from "@/ui/Loaded";
@@ -9,9 +10,10 @@ import { Table } from "@/ui/Table";
 
 async function download(siteId: string, { versionId, path }: Schema["LostVersion"]) {
   const { base64 } = await call("read_lost_version", { siteId, versionId });
-  const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))]));
-  Object.assign(document.createElement("a"), { href, download: path.split("/").at(-1) }).click();
-  URL.revokeObjectURL(href);
+  saveAs(
+    path.split("/").at(-1) ?? path,
+    Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0)),
+  );
 }
 
 export function LostVersionsDialog({ siteId, job }: { siteId: string; job: Job }) {

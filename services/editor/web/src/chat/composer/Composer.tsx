@@ -1,18 +1,20 @@
-import { useMutation } from "@tanstack/react-query";
-import { ArrowUp, ListPlus, Square } from "lucide-react";
-import { useEffect, useRef, type KeyboardEvent } from "react";
-import { toast } from "sonner";
-import { call } from "@/api/call";
+import { ArrowUp, ListPlus } from "lucide-react";
+import { useEffect, useRef, type ClipboardEvent } from "react";
 import type { Chat } from "@/api/types";
+import { ModelMenu } from "@/models/ModelMenu";
 import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { whyNot } from "../refusals";
+import { attach, updateUploads } from "./attach";
+import { AttachButton, Attachments } from "./Attachments";
 import { useChoices } from "./choices";
 import { setDraft, useDraft } from "./drafts";
+import { hasKeyboard, MessageBox } from "./MessageBox";
 import { ModeMenu, Spending, WaitMenu } from "./Options";
+import { SendMenu } from "./SendMenu";
 import { sendMessage } from "./sendMessage";
-
-const hasKeyboard = matchMedia("(pointer: fine)").matches;
+import { StopButton } from "./StopButton";
+import { useFileDrop } from "./useFileDrop";
 
 interface Props {
   chat: Chat;
@@ -24,86 +26,96 @@ export function Composer({ chat, chats, activeJobId }: Props) {
   const site = useSite();
   const address = { siteId: site.siteId, chatId: chat.chatKey };
   const text = useDraft(address, !whyNotEditable(site));
-  const [{ mode = chat.mode, awaited }, choose] = useChoices(address);
+  const [{ mode = chat.mode, awaited, uploads = [], mentioned = [] }, choose] = useChoices(address);
   const box = useRef<HTMLTextAreaElement>(null);
 
   const refusal = whyNot(chat, "send_message");
   const closedBecause = whyNotEditable(site) ?? whyLocked(site) ?? (chat.isReadOnly ? refusal : undefined);
+  const attachmentIds = uploads.flatMap(({ attachmentId }) => attachmentId ?? []);
+  const unreadyBecause =
+    (attachmentIds.length < uploads.length && "An attachment is still uploading.") ||
+    (text.trim() || uploads.length > 0 ? undefined : "Write a message first.");
 
   useEffect(() => {
     // Someone moving through the tabs by keyboard keeps their place.
     if (hasKeyboard && !document.activeElement?.matches("a:focus-visible")) box.current?.focus();
   }, []);
 
-  // A refusal listed for the chat may be stale, as after credits are granted, so the server has the last word.
-  const send = () => {
-    if (!text.trim()) return;
-    setDraft(address, "");
-    choose({ awaited: undefined });
-    void sendMessage({ ...address, text, mode, afterJobId: awaited?.jobId });
-    box.current?.focus();
-  };
-  const sendOnEnter = (event: KeyboardEvent) => {
-    if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing || !hasKeyboard) return;
+  const addFiles = (files: File[]) => attach(address, files, uploads.length);
+  const isDragging = useFileDrop(closedBecause ? undefined : addFiles);
+  const paste = (event: ClipboardEvent) => {
+    const { files, types } = event.clipboardData;
+    // Word processors put a picture of the copied text beside the text.
+    if (files.length === 0 || (types.includes("text/plain") && types.includes("text/html"))) return;
     event.preventDefault();
-    send();
+    addFiles([...files]);
+  };
+
+  // A refusal listed for the chat may be stale, as after credits are granted, so the server has the last word.
+  const send = async ({ steer = false } = {}) => {
+    if (unreadyBecause) return;
+    setDraft(address, "");
+    choose({ awaited: undefined, uploads: [], mentioned: [] });
+    box.current?.focus();
+    const files = mentioned.filter((path) => text.includes(`@${path}`));
+    const rest = steer ? { steer } : { mode, afterJobId: awaited?.jobId, attachmentIds, files };
+    if (!(await sendMessage({ ...address, text, ...rest }))) updateUploads(address, (newer) => [...uploads, ...newer]);
   };
   const willWait = Boolean(activeJobId ?? awaited);
 
   return (
-    <div className="card shrink-0 rounded-xl border-edge shadow-xs has-[textarea:disabled]:bg-canvas has-[textarea:focus]:border-accent">
-      <textarea
-        ref={box}
-        aria-label="Message"
-        rows={2}
-        value={text}
+    <div className="card relative shrink-0 rounded-xl border-edge shadow-xs has-[textarea:disabled]:bg-canvas has-[textarea:focus]:border-accent">
+      {isDragging && (
+        <p className="absolute -inset-px z-10 grid place-items-center rounded-xl border border-dashed border-accent bg-accent-wash font-medium text-accent">
+          Drop to attach
+        </p>
+      )}
+      <Attachments address={address} uploads={uploads} />
+      <MessageBox
+        {...{ box, chat, text }}
         disabled={Boolean(closedBecause)}
-        placeholder={closedBecause ?? (activeJobId ? "Queue another message…" : "What should change?")}
-        onChange={(event) => setDraft(address, event.target.value)}
-        onKeyDown={sendOnEnter}
-        className="block field-sizing-content max-h-48 min-h-14 w-full resize-none px-3 pt-2.5 text-base outline-none"
+        placeholder={
+          closedBecause ??
+          (activeJobId ? "Queue another message…" : "What should change? Type @ for files and commands")
+        }
+        onText={(text) => setDraft(address, text)}
+        onMention={(path) => choose({ mentioned: [...new Set([...mentioned, path])] })}
+        onEnter={send}
+        onPaste={paste}
       />
       {refusal && (!closedBecause || text) && <p className="px-3 text-xs text-warning">{refusal}</p>}
-      <div className="flex items-center gap-1 p-1.5">
-        {!closedBecause && <ModeMenu mode={mode} onChange={(mode) => choose({ mode })} />}
+      <div className="flex flex-wrap items-center justify-end gap-1 p-1.5">
         {!closedBecause && (
-          <WaitMenu
-            others={chats.filter((other) => other !== chat)}
-            awaited={awaited}
-            onChange={(awaited) => choose({ awaited })}
-          />
+          <div className="flex min-w-48 flex-1 items-center">
+            <AttachButton onPick={addFiles} />
+            <ModeMenu mode={mode} onChange={(mode) => choose({ mode })} />
+            <ModelMenu chat={chat} />
+            <WaitMenu
+              others={chats.filter((other) => other !== chat)}
+              awaited={awaited}
+              onChange={(awaited) => choose({ awaited })}
+            />
+          </div>
         )}
-        <span className="flex-1" />
-        <Spending chat={chat} />
-        {activeJobId && <StopButton key={activeJobId} jobId={activeJobId} />}
-        <Button
-          look="primary"
-          icon={willWait ? ListPlus : ArrowUp}
-          label={willWait ? "Add to queue" : "Send"}
-          disabledBecause={closedBecause ?? (text.trim() ? undefined : "Write a message first.")}
-          onClick={send}
-        />
+        <div className="flex items-center gap-1">
+          <Spending chat={chat} />
+          {activeJobId && <StopButton key={activeJobId} jobId={activeJobId} />}
+          {!closedBecause && (
+            <SendMenu
+              {...{ address, text }}
+              disabledBecause={uploads.length > 0 ? "This takes text alone, without attachments." : unreadyBecause}
+              onSteer={activeJobId ? () => send({ steer: true }) : undefined}
+            />
+          )}
+          <Button
+            look="primary"
+            icon={willWait ? ListPlus : ArrowUp}
+            label={willWait ? "Add to queue" : "Send"}
+            disabledBecause={closedBecause ?? unreadyBecause}
+            onClick={() => send()}
+          />
+        </div>
       </div>
     </div>
-  );
-}
-
-function StopButton({ jobId }: { jobId: string }) {
-  const site = useSite();
-  const stop = useMutation({
-    mutationFn: () => call("cancel_job", { siteId: site.siteId, jobId }),
-    onError: (error) => toast.error("The chat was not stopped", { description: error.message }),
-  });
-  const isStopping = stop.isPending || stop.isSuccess;
-  return (
-    <Button
-      icon={Square}
-      busy={isStopping}
-      disabledBecause={whyNotEditable(site)}
-      onClick={() => stop.mutate()}
-      className="px-2.5 [&>svg]:size-3"
-    >
-      {isStopping ? "Stopping" : "Stop"}
-    </Button>
   );
 }

@@ -8,7 +8,17 @@ export interface Awaited {
   title: string;
 }
 
+export interface Upload {
+  key: number;
+  name: string;
+  /** Absent while it is on its way. */
+  attachmentId?: string;
+}
+
 interface Choices {
+  uploads?: Upload[];
+  /** Picked from the `@` menu. One that has left the text is not sent. */
+  mentioned?: string[];
   mode?: Schema["Mode"] | undefined;
   awaited?: Awaited | undefined;
 }

@@ -11,21 +11,23 @@ type Outgoing = Omit<Input<"send_message">, "idempotencyKey"> & ChatAddress;
 /** A send that got no answer may have been stored, so the same message is sent again under the same key. */
 const unanswered = new Map<string, string>();
 
-/** Never fails: a refusal is shown, and the text goes back to a composer. */
+/** Never fails: a refusal is shown, and the text goes back to a composer. Returns whether it was sent. */
 export async function sendMessage(message: Outgoing) {
   const { siteId, chatId, text } = message;
-  const identity = JSON.stringify([siteId, chatId, text]);
+  const identity = JSON.stringify([siteId, chatId, text, message.attachmentIds]);
   const idempotencyKey = unanswered.get(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
   unanswered.delete(identity);
   try {
     await call("send_message", { ...message, idempotencyKey }, { timeoutMs: 20_000 });
     // Otherwise the stream brings the message.
     if (useLive.getState().isLost) void refresh("list_messages", { siteId, chatId });
+    return true;
   } catch (error) {
     if (isPassing(error)) unanswered.set(identity, idempotencyKey);
     if (hasCode(error, "not_found"))
       putBack(await chatOnScreen(siteId), text, "That chat is gone", "It was closed before your message arrived.");
     else putBack({ siteId, chatId }, text, titleOf(error), messageOf(error));
+    return false;
   }
 }
 

@@ -36,13 +36,18 @@ export function Queue({ chat, chats, messages }: { chat: Chat; chats: Chat[]; me
         {messages.map((message) => (
           <li key={message.jobId} className="flex items-center gap-2 border-t py-1.5 pr-1 pl-3">
             <div className="min-w-0 flex-1">
-              <p className="truncate">{message.text.slice(0, 300)}</p>
+              <p className="truncate">{message.text.slice(0, 300) || "A message without text"}</p>
               <p className="text-xs text-muted">
                 {message.memberId !== site.memberId && `${message.authorName} · `}
                 {describeWait(message, chats)} {describeCounts(message)}
               </p>
             </div>
-            <QueuedMenu message={message} queue={messages} others={chats.filter((other) => other !== chat)} />
+            <QueuedMenu
+              message={message}
+              queue={messages}
+              isRunning={Boolean(chat.runningJobId)}
+              others={chats.filter((other) => other !== chat)}
+            />
           </li>
         ))}
       </ol>

@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, CornerUpRight, Pencil, Trash2 } from "lucide-react";
+import { ArrowDown, ArrowUp, CornerUpRight, Navigation, Pencil, Trash2 } from "lucide-react";
 import { call } from "@/api/call";
 import { reportFailure } from "@/api/queries";
 import type { Chat, Message } from "@/api/types";
@@ -9,7 +9,14 @@ import { MenuItem, MenuLabel, MenuSeparator, MoreMenu } from "@/ui/Menu";
 
 const update = (request: Promise<unknown>) => reportFailure("Queue not updated", request);
 
-export function QueuedMenu({ message, queue, others }: { message: Message; queue: Message[]; others: Chat[] }) {
+interface Props {
+  message: Message;
+  queue: Message[];
+  others: Chat[];
+  isRunning: boolean;
+}
+
+export function QueuedMenu({ message, queue, others, isRunning }: Props) {
   const site = useSite();
   const target = { siteId: site.siteId, jobId: message.jobId };
   const place = queue.indexOf(message);
@@ -36,6 +43,15 @@ export function QueuedMenu({ message, queue, others }: { message: Message; queue
       >
         Edit
       </MenuItem>
+      {isRunning && !message.followsJobId && (
+        <MenuItem
+          icon={Navigation}
+          disabledBecause={unless(Object.keys(message.context).length > 0, "Only plain text can join a running turn.")}
+          onSelect={() => update(call("steer_queued_message", target))}
+        >
+          Steer the running turn
+        </MenuItem>
+      )}
       {place > 0 && (
         <MenuItem icon={ArrowUp} disabledBecause={barred} onSelect={() => putBefore(place - 1)}>
           Move up
