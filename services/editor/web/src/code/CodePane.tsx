@@ -2,6 +2,7 @@ import { clsx } from "clsx";
 import { Code, Download } from "lucide-react";
 import { useMemo, useState } from "react";
 import { useAnswer } from "@/api/queries";
+import type { Schema } from "@/api/types";
 import { useSite } from "@/site/SiteContext";
 import { buttonClass } from "@/ui/Button";
 import { Empty } from "@/ui/Empty";
@@ -10,6 +11,7 @@ import { Loaded } from "@/ui/Loaded";
 import { useIsPhone } from "@/ui/useIsPhone";
 import { FileTree } from "./FileTree";
 import { FileView } from "./FileView";
+import { UploadButton } from "./UploadButton";
 
 export default function CodePane() {
   const { siteId } = useSite();
@@ -20,9 +22,9 @@ export default function CodePane() {
     <Loaded query={list}>
       {() =>
         paths.length > 0 ? (
-          <Browser paths={paths} />
+          <Browser paths={paths} files={files ?? []} />
         ) : (
-          <Empty icon={Code} title="No files yet">
+          <Empty icon={Code} title="No files yet" action={<UploadButton />}>
             They appear when a chat’s first changes are merged.
           </Empty>
         )
@@ -31,7 +33,7 @@ export default function CodePane() {
   );
 }
 
-function Browser({ paths }: { paths: string[] }) {
+function Browser({ paths, files }: { paths: string[]; files: Schema["File"][] }) {
   const { siteId, name } = useSite();
   const [chosen, choose] = useState<string>();
   const [filter, setFilter] = useState("");
@@ -46,15 +48,16 @@ function Browser({ paths }: { paths: string[] }) {
           open && "max-md:hidden",
         )}
       >
-        <div className="flex gap-1 p-2">
+        <div className="flex p-2">
           <input
             type="search"
             aria-label="Find a file"
             placeholder="Find a file"
             value={filter}
             onChange={(event) => setFilter(event.target.value)}
-            className="control flex-1 border-line"
+            className="control mr-1 flex-1 border-line"
           />
+          <UploadButton />
           <Hint text="Download the source">
             <a
               href={`/api/v1/sites/${siteId}/export`}
@@ -68,7 +71,14 @@ function Browser({ paths }: { paths: string[] }) {
         </div>
         <FileTree paths={paths} filter={filter} open={open} onOpen={choose} />
       </div>
-      {open && <FileView key={open} path={open} onBack={() => choose(undefined)} />}
+      {open && (
+        <FileView
+          key={open}
+          path={open}
+          owner={files.find(({ path }) => path === open)?.owner}
+          onBack={() => choose(undefined)}
+        />
+      )}
     </div>
   );
 }

@@ -1,7 +1,8 @@
 import { clsx } from "clsx";
-import { ChevronDown, ChevronRight, File } from "lucide-react";
+import { ChevronDown, ChevronRight, File, Lock } from "lucide-react";
 import { useState } from "react";
 import { formatAmount } from "@/format";
+import { covers, useLocks } from "./locks";
 import { isFolder, matchingRows, treeRows } from "./rows";
 
 const MOST_ROWS = 1_000;
@@ -19,6 +20,7 @@ export function FileTree({ paths, filter, open, onOpen }: Props) {
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const isExpanded = (folder: string) =>
     toggled[folder] ?? (paths.length < SMALL_SITE || Boolean(open?.startsWith(folder)));
+  const locks = useLocks();
   const rows = filter ? matchingRows(paths, filter) : treeRows(paths, isExpanded);
   return (
     <nav aria-label="Files" className="flex-1 overflow-y-auto px-2 pb-2">
@@ -40,6 +42,9 @@ export function FileTree({ paths, filter, open, onOpen }: Props) {
           >
             <Icon className="size-3.5 text-muted" />
             <span className="truncate">{row.name}</span>
+            {locks.some((lock) => covers(lock, row.path)) && (
+              <Lock aria-label="Locked" className="ml-auto size-3 text-muted" />
+            )}
           </button>
         );
       })}

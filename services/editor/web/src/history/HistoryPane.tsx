@@ -1,15 +1,11 @@
-import { GitCommitHorizontal, History, MessageSquare, Undo2 } from "lucide-react";
+import { History } from "lucide-react";
 import { useState } from "react";
 import { usePages } from "@/api/queries";
-import type { Schema } from "@/api/types";
-import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
-import { Badge } from "@/ui/Badge";
-import { Button } from "@/ui/Button";
-import { showDialog } from "@/ui/Dialog";
+import { useSite } from "@/site/SiteContext";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
-import { ShowOlder, TwoLines } from "@/ui/Table";
-import { UndoDialog } from "./UndoDialog";
+import { ShowOlder } from "@/ui/Table";
+import { Landing } from "./Landing";
 
 const PAGE = 1_000;
 const BATCH = 50;
@@ -48,27 +44,5 @@ export default function HistoryPane() {
         )
       }
     </Loaded>
-  );
-}
-
-function Landing({ backup: { commit, jobId }, isCurrent }: { backup: Schema["Backup"]; isCurrent: boolean }) {
-  const site = useSite();
-  const Icon = jobId ? MessageSquare : GitCommitHorizontal;
-  return (
-    <li className="flex items-center gap-3 px-3 py-2">
-      <Icon className="text-muted" />
-      <TwoLines first={jobId ? "A chat’s turn" : "A direct change"} second={<code>{commit.slice(0, 8)}</code>} />
-      <span className="flex-1">{isCurrent && <Badge tone="accent">Current</Badge>}</span>
-      {jobId && (
-        <Button
-          small
-          icon={Undo2}
-          disabledBecause={whyNotEditable(site) ?? whyLocked(site)}
-          onClick={() => showDialog(<UndoDialog siteId={site.siteId} jobId={jobId} />)}
-        >
-          Undo
-        </Button>
-      )}
-    </li>
   );
 }

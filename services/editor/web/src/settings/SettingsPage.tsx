@@ -12,6 +12,7 @@ import { AuditLog } from "./AuditLog";
 import { General } from "./General";
 import { Ledger } from "./Ledger";
 import { Members } from "./Members";
+import { Models } from "./Models";
 import { Plan } from "./Plan";
 import { Tokens } from "./Tokens";
 import { Usage } from "./Usage";
@@ -26,6 +27,7 @@ interface SettingsSection {
 const sections: SettingsSection[] = [
   { key: "general", title: "General", Content: General },
   { key: "members", title: "Members", needs: "see_team", Content: Members },
+  { key: "models", title: "Models", Content: Models },
   { key: "tokens", title: "API tokens", Content: Tokens },
   { key: "plan", title: "Plan and credits", Content: Plan },
   { key: "usage", title: "Usage", needs: "see_usage", Content: Usage },

@@ -11,6 +11,7 @@ import { Checkbox, Field } from "@/ui/Field";
 import { Form, type Fields } from "@/ui/Form";
 import { Loaded } from "@/ui/Loaded";
 import { FormCard, Section } from "@/ui/Section";
+import { Facts } from "./Facts";
 import { SiteAccess } from "./SiteAccess";
 
 export default function SiteSettingsPage({ siteId }: { siteId: string }) {
@@ -32,7 +33,12 @@ function SiteSettings({ site }: { site: Site }) {
     return <Empty icon={ShieldCheck} title="Only admins and owners change a site’s settings" />;
   }
   const save = async ({ text, has }: Fields) => {
-    await change("update_site", { siteId: site.siteId, name: text("name"), viewersReadChats: has("viewersReadChats") });
+    await change("update_site", {
+      siteId: site.siteId,
+      name: text("name"),
+      viewersReadChats: has("viewersReadChats"),
+      offersWallet: has("offersWallet"),
+    });
     toast.success("Settings saved");
   };
   return (
@@ -48,9 +54,16 @@ function SiteSettings({ site }: { site: Site }) {
               name="viewersReadChats"
               defaultChecked={site.viewersReadChats}
             />
+            <Checkbox
+              label="Let agents make wallet requests"
+              hint="They can ask a person’s Ethereum wallet to connect, sign or pay. That person decides each time."
+              name="offersWallet"
+              defaultChecked={site.offersWallet}
+            />
           </Form>
         </FormCard>
       </Section>
+      <Facts siteId={site.siteId} />
       <SiteAccess site={site} />
     </div>
   );

@@ -1,5 +1,5 @@
 import { clsx } from "clsx";
-import { Code, History, MessageSquare, MessageSquareOff, type LucideIcon } from "lucide-react";
+import { Code, History, Layers, MessageSquare, MessageSquareOff, type LucideIcon } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useEffect, type ReactNode } from "react";
 import { Empty } from "@/ui/Empty";
@@ -8,8 +8,9 @@ import { onDemand } from "@/ui/onDemand";
 import { useIsPhone } from "@/ui/useIsPhone";
 import { forgetShownPane, showPane, useShownPane, type Pane } from "./shownPane";
 
-const panes = [
+const allPanes = [
   { key: "code", title: "Code", icon: Code, Content: onDemand(() => import("@/code/CodePane")) },
+  { key: "tasks", title: "Tasks", icon: Layers, Content: onDemand(() => import("@/tasks/TasksPane")) },
   { key: "history", title: "History", icon: History, Content: onDemand(() => import("@/history/HistoryPane")) },
 ];
 
@@ -21,6 +22,7 @@ export function Panes({ chat }: { chat: ReactNode }) {
   const chosen = useShownPane(({ pane }) => pane) ?? (chat ? "chat" : "code");
   useEffect(() => forgetShownPane, []);
   const shown = chosen === "chat" && !isPhone ? "code" : chosen;
+  const panes = allPanes.filter(({ key }) => chat || key !== "tasks");
   const chatPane = (
     <ErrorBoundary>
       {chat ?? (

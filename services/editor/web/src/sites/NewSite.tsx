@@ -6,19 +6,22 @@ import { call } from "@/api/call";
 import type { Workspace } from "@/api/types";
 import { sendMessage } from "@/chat/composer/sendMessage";
 import { countOf } from "@/format";
+import { ScriptedNotice } from "@/models/ScriptedNotice";
 import { paths } from "@/paths";
 import { Button } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
+import { TemplateChoice } from "./TemplateChoice";
 
 const nameFrom = (prompt: string) => [...prompt.trim().split(/\s+/, 5).join(" ")].slice(0, 60).join("");
 
 export function NewSite({ workspace }: { workspace: Workspace }) {
   const [prompt, setPrompt] = useState("");
   const [name, setName] = useState("");
+  const [template, setTemplate] = useState<string>();
   const creation = useMutation({
     mutationFn: async () => {
       const { workspaceId } = workspace;
-      const { siteId } = await call("create_site", { workspaceId, name: name.trim() || nameFrom(prompt) });
+      const { siteId } = await call("create_site", { workspaceId, template, name: name.trim() || nameFrom(prompt) });
       // A refused prompt waits in the new site's composer.
       await sendMessage({ siteId, chatId: "main", text: prompt });
       navigate(paths.site(siteId));
@@ -65,6 +68,8 @@ export function NewSite({ workspace }: { workspace: Workspace }) {
           </Button>
         </div>
       </div>
+      <TemplateChoice chosen={template} onChoose={setTemplate} />
+      <ScriptedNotice workspaceId={workspace.workspaceId} />
       {creation.error && (
         <Notice tone="danger" role="alert">
           {creation.error.message}

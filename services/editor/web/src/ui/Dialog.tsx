@@ -1,3 +1,4 @@
+import { clsx } from "clsx";
 import { Dialog as Primitive } from "radix-ui";
 import { Fragment, useEffect, type ReactNode } from "react";
 import { useLocation } from "wouter";
@@ -39,7 +40,7 @@ interface Props {
   children?: ReactNode;
 }
 
-export function Dialog({ title, description, children }: Props) {
+export function Dialog({ title, description, isWide, children }: Props & { isWide?: boolean }) {
   return (
     <Primitive.Root open onOpenChange={closeDialog}>
       <Primitive.Portal>
@@ -47,7 +48,10 @@ export function Dialog({ title, description, children }: Props) {
           <Primitive.Content
             onCloseAutoFocus={restoreFocus}
             {...(!description && { "aria-describedby": undefined })}
-            className="card flex w-full max-w-md min-w-0 flex-col gap-4 rounded-xl p-5 shadow-xl outline-none"
+            className={clsx(
+              "card flex w-full min-w-0 flex-col gap-4 rounded-xl p-5 shadow-xl outline-none",
+              isWide ? "max-w-3xl" : "max-w-md",
+            )}
           >
             <div className="space-y-1 wrap-anywhere">
               <Primitive.Title className="text-[15px] font-semibold">{title}</Primitive.Title>

@@ -2,9 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { change } from "@/api/queries";
 import type { Chat, Schema } from "@/api/types";
+import { ChatDiff } from "@/diff/DiffView";
 import { useSite } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
-import { FormDialog, showDialog } from "@/ui/Dialog";
+import { closeDialog, Dialog, FormDialog, showDialog } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
 import { whyNot } from "../refusals";
 import { ConflictList } from "./ConflictList";
@@ -35,8 +36,24 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
         onSubmit={() => change("discard_chat_changes", target)}
       />,
     );
+  const review = () =>
+    showDialog(
+      <Dialog
+        title="Unmerged changes"
+        description="What this chat changed. The Code view has the site’s own versions."
+        isWide
+      >
+        <ChatDiff {...target} />
+        <Button className="self-end" onClick={closeDialog}>
+          Close
+        </Button>
+      </Dialog>,
+    );
   const actions = (
     <>
+      <Button small onClick={review}>
+        View changes
+      </Button>
       <Button
         small
         busy={merge.isPending}
