@@ -51,6 +51,9 @@ test("the site page is accessible", async ({ team, model, call, page }) => {
   await owner.open(siteId, chatId);
   await expect(page.getByText("Needs your attention")).toBeVisible();
   await inspect(page, "site-unmerged");
+  await owner.button("View changes").click();
+  await expect(page.getByRole("dialog")).toContainText("+h1 { color: teal }");
+  await inspect(page, "site-unmerged-diff");
   await inspect(page, "site-menu", async () => {
     await page.keyboard.press("Escape");
     await owner.button("Options for Opening hours").click();
@@ -78,7 +81,7 @@ test("the pages around a site are accessible", async ({ team, call, page }) => {
   await visit("sites", "/");
   await visit("account", "/account");
   await visit("site-settings", `/sites/${siteId}/settings`);
-  for (const section of ["general", "members", "plan", "ledger", "audit", "usage"])
+  for (const section of ["general", "members", "models", "plan", "ledger", "audit", "usage"])
     await visit(section, `${settings}/${section}`);
   const download = page.waitForEvent("download");
   await page.getByRole("link", { name: "Download CSV" }).click();

@@ -24,6 +24,11 @@ export class Editor {
     return this.page.getByRole("button", { name, exact: true });
   }
 
+  async show(pane: "Code" | "Tasks" | "History") {
+    await this.page.getByRole("tab", { name: pane }).click();
+    return this.page.getByRole("tabpanel", { name: pane });
+  }
+
   async open(siteId: string, chatId = "main") {
     await this.page.goto(`/sites/${siteId}?chat=${chatId}`);
     await expect(this.box).toBeVisible();

@@ -11,14 +11,18 @@ const looks = (["desktop", "phone"] as const).flatMap((size) =>
 const pictures = process.env.PLAIT_SCREENSHOTS;
 let screens = 0;
 
+async function resize(page: Page, size: keyof typeof sizes) {
+  await page.setViewportSize(sizes[size]);
+  // The layout follows the new size on the next frame.
+  await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+}
+
 /** Checks what is on screen for accessibility and overflow. To stay quick, screens take turns through the looks. */
 export async function inspect(page: Page, name: string, prepare?: () => Promise<unknown>) {
   const turn = screens++ % looks.length;
   for (const { size, colorScheme } of looks.filter((_, index) => pictures || index === turn)) {
-    await page.setViewportSize(sizes[size]);
     await page.emulateMedia({ colorScheme });
-    // The layout follows the new size on the next frame.
-    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    await resize(page, size);
     await prepare?.();
     await expect(page.getByText("Loading…")).toHaveCount(0);
     const label = `${name}-${size}-${colorScheme}`;
@@ -37,4 +41,5 @@ export async function inspect(page: Page, name: string, prepare?: () => Promise<
       .soft(await page.evaluate(() => document.documentElement.scrollWidth), label)
       .toBeLessThanOrEqual(sizes[size].width);
   }
+  await resize(page, "desktop");
 }

@@ -12,21 +12,29 @@ export class Gate {
 
 interface ToolCall {
   tool: string;
-  input: Record<string, string>;
+  input: Record<string, unknown>;
 }
 
 /** One response, piece by piece; or a request that the provider turns down. */
-export type Reply = (string | ToolCall | Gate)[] | Error;
+export type Reply = (string | { thinking: string } | ToolCall | Gate)[] | Error;
 
 export const write = (path: string, content: string): ToolCall => ({ tool: "write_file", input: { path, content } });
 export const read = (path: string): ToolCall => ({ tool: "read_file", input: { path } });
+export const ask = (input: ToolCall["input"]): ToolCall => ({ tool: "ask", input });
+export const plan = (items: Record<string, "pending" | "active" | "done">): ToolCall => ({
+  tool: "update_plan",
+  input: { items: Object.entries(items).map(([text, status]) => ({ text, status })) },
+});
 
 interface Request {
+  model: string;
   tools?: unknown[];
   messages: { role: string; content?: string | null }[];
 }
 
 export class ScriptedModel {
+  /** The latest request of an agent, rather than for a title or a summary. */
+  lastRequest: Request | undefined;
   private scripts = new Map<string, { replies: Reply[]; title: string }>();
   private server = createServer(async (request, response) => this.answer((await json(request)) as Request, response));
 
@@ -62,6 +70,7 @@ export class ScriptedModel {
   }
 
   private async answer(request: Request, response: ServerResponse) {
+    if (request.tools?.length) this.lastRequest = request;
     const reply = this.replyTo(request);
     if (reply instanceof Error) {
       response.writeHead(400).end(JSON.stringify({ error: { message: reply.message } }));
@@ -73,6 +82,7 @@ export class ScriptedModel {
     for (const piece of reply) {
       if (piece instanceof Gate) await piece.opened;
       else if (typeof piece === "string") send({ choices: [{ index: 0, delta: { content: piece } }] });
+      else if ("thinking" in piece) send({ choices: [{ index: 0, delta: { reasoning_content: piece.thinking } }] });
       else {
         const invocation = { name: piece.tool, arguments: JSON.stringify(piece.input) };
         const call = { index: calls++, id: crypto.randomUUID(), type: "function", function: invocation };

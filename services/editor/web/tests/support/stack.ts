@@ -1,7 +1,7 @@
 // Runs the binary in PLAIT_BINARY. With PLAIT_EDITOR_PAGES=preview the pages come from `dist/` instead of from it.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chmod, mkdtemp, readFile, rm } from "node:fs/promises";
+import { chmod, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
@@ -18,6 +18,11 @@ export interface Stack {
   signInLink: () => string;
 }
 
+const models = [
+  { id: "openai/standard", label: "Standard" },
+  { id: "openai/large", label: "Large" },
+];
+
 export async function withStack(modelUrl: string, run: (stack: Stack) => Promise<void>) {
   const binary = process.env.PLAIT_BINARY;
   if (!binary) throw new Error("Set PLAIT_BINARY to the path of a built `plait`.");
@@ -25,11 +30,14 @@ export async function withStack(modelUrl: string, run: (stack: Stack) => Promise
   // Started by root, the services run as another user, who must reach their folders.
   await chmod(folder, 0o755);
   const data = join(folder, "data");
+  const catalogue = join(folder, "models.json");
+  await writeFile(catalogue, JSON.stringify({ models }));
   const inherited = Object.entries(process.env).filter(([name]) => !/^PLAIT_|_API_KEY$/.test(name));
   const plait = spawn(binary, ["up", "--data", data, "--port", "0"], {
     env: {
       ...Object.fromEntries(inherited),
-      PLAIT_MODEL: "openai/scripted",
+      PLAIT_MODEL: "openai/standard",
+      PLAIT_MODELS: catalogue,
       PLAIT_MODEL_BASE_URL: modelUrl,
       PLAIT_CACHE_DIR: join(folder, "cache"),
       PLAIT_SIGN_UP: "open",
