@@ -92,14 +92,14 @@ test("somebody who signed up joins one site as a guest, and downloads its source
 test("a workspace's own key is stored, shown by its ending, and removed", async ({ team, page }) => {
   const { owner, workspaceId } = team;
   await page.goto(`/workspaces/${workspaceId}/settings/models`);
-  await owner.button("Add key").click();
+  await page.getByRole("row", { name: "openai" }).getByRole("button", { name: "Add key" }).click();
   await page.getByLabel("API key").fill("not-a-real-key-1234");
   await owner.confirm("Save key");
   await expect(page.getByText("Key ending in 1234")).toBeVisible();
   await expect(page.getByRole("row", { name: "Large" })).toContainText("On your own key");
   await owner.button("Remove").click();
   await owner.confirm("Remove key");
-  await expect(page.getByText("No key")).toBeVisible();
+  await expect(page.getByRole("row", { name: "openai" })).toContainText("No key");
 });
 
 test("the operator sets up a workspace, and resets a member's password", async ({ team, stack, page }) => {

@@ -19,7 +19,7 @@ test("queued messages are edited, reordered, moved, paused and run", async ({ te
   await owner.choose("Options for queued message 4", "Remove");
   await owner.choose("Options for queued message 3", "Second");
   await owner.choose("Options for queued message 1", "Edit");
-  await owner.page.getByLabel("Text").fill("Better");
+  await owner.page.getByRole("textbox", { name: "Text" }).fill("Better");
   await owner.confirm("Save");
   await owner.button("Stop").click();
   await expect(owner.queue).toHaveText([/Better.*Paused/, /Alpha.*Paused/]);

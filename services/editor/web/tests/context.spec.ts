@@ -16,7 +16,7 @@ test("files are attached by button, paste and drop, and a refused one is named",
     { name: "sketch.png", mimeType: "image/png", buffer: picture },
     { name: "tool.bin", mimeType: "application/octet-stream", buffer: Buffer.from([0, 159, 146, 0, 1]) },
   ]);
-  await expect(page.getByText("tool.bin was not attached")).toBeVisible();
+  await expect(page.getByText("tool.bin cannot be attached")).toBeVisible();
   await owner.box.evaluate((box) => {
     const holding = (name: string) => {
       const transfer = new DataTransfer();
@@ -32,7 +32,9 @@ test("files are attached by button, paste and drop, and a refused one is named",
     "dropped.txt",
   ]);
   await expect(page.getByLabel("Uploading")).toHaveCount(0);
-  await owner.choose("Model: Standard", "Large");
+  await owner.choose("Model: Standard", "Demo");
+  await expect(page.getByText("This model is a scripted stand-in")).toBeVisible();
+  await owner.choose("Model: Demo", "Large");
   await expect(owner.button("Model: Large")).toBeVisible();
 
   await owner.box.pressSequentially("Match @site.c");
@@ -74,6 +76,7 @@ test("the @ menu exports, undoes and compacts", async ({ team, model, page }) =>
   await owner.confirm("Undo");
   await expect(page.getByRole("navigation", { name: "Files" })).not.toContainText("menu.html");
   await expect(owner.transcript.getByRole("note")).toHaveCount(1);
+  await expect(owner.button("Undo this turn")).toBeHidden();
   await owner.send("@compact");
   await expect(owner.transcript.getByRole("note")).toHaveCount(2);
   await expect(owner.box).toHaveValue("");

@@ -51,7 +51,7 @@ test("the site page is accessible", async ({ team, model, call, page }) => {
   await owner.open(siteId, chatId);
   await expect(page.getByText("Needs your attention")).toBeVisible();
   await inspect(page, "site-unmerged");
-  await owner.button("View changes").click();
+  await owner.button("Review").click();
   await expect(page.getByRole("dialog")).toContainText("+h1 { color: teal }");
   await inspect(page, "site-unmerged-diff");
   await inspect(page, "site-menu", async () => {

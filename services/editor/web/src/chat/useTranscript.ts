@@ -33,11 +33,13 @@ function arrange(pages: Schema["MessageList"][]) {
 
   /** By the turn that they follow. */
   const markers = new Map<string | undefined, Schema["PlacedMarker"][]>();
+  const undone = new Set<string>();
   for (const marker of pages.flatMap((page) => page.markers)) {
+    if (marker.kind === "undone" && marker.jobId) undone.add(marker.jobId);
     const after = nearestTurn.get(marker.afterJobId ?? "");
     markers.set(after, [...(markers.get(after) ?? []), marker]);
   }
 
   const active = turns.find(({ status }) => status === "queued" || status === "running" || status === "merging");
-  return { turns, waiting: messages.filter(isWaiting), active, answers, markers };
+  return { turns, waiting: messages.filter(isWaiting), active, answers, markers, undone };
 }

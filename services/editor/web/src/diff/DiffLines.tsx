@@ -9,12 +9,12 @@ const looks: Record<string, string> = {
 };
 
 export function DiffLines({ file: { diff, isCut } }: { file: Schema["FileDiff"] }) {
-  const note = "border-t px-2.5 py-1.5 text-xs text-muted";
+  const note = "px-2.5 py-1.5 text-xs text-muted";
   if (diff == null) return <p className={note}>This file is not text, or is too large to compare.</p>;
   if (diff === "") return <p className={note}>No lines differ.</p>;
   return (
     <>
-      <pre tabIndex={0} className="max-h-96 overflow-auto border-t text-xs leading-5">
+      <pre tabIndex={0} className="max-h-96 overflow-auto text-xs leading-5">
         <code className="block w-max min-w-full">
           {diff
             .replace(/\n$/, "")

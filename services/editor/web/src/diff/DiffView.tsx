@@ -8,9 +8,11 @@ const OPEN_AT_FIRST = 5;
 function DiffView({ files, hasMore }: Schema["Diff"]) {
   return (
     <div className="min-w-0 space-y-2">
-      {files.map((file, index) => (
-        <FileChange key={file.path} file={file} startsOpen={index < OPEN_AT_FIRST} />
-      ))}
+      <div className="card py-1 empty:hidden">
+        {files.map((file, index) => (
+          <FileChange key={file.path} file={file} startsOpen={index < OPEN_AT_FIRST} />
+        ))}
+      </div>
       {files.length === 0 && <p className="text-muted">No files have changed.</p>}
       {hasMore && <p className="text-muted">More files changed than can be listed.</p>}
     </div>

@@ -18,9 +18,10 @@ export interface Stack {
   signInLink: () => string;
 }
 
-const models = [
+const modelsAt = (baseUrl: string) => [
   { id: "openai/standard", label: "Standard" },
   { id: "openai/large", label: "Large" },
+  { id: "openai/scripted", label: "Demo", baseUrl },
 ];
 
 export async function withStack(modelUrl: string, run: (stack: Stack) => Promise<void>) {
@@ -31,7 +32,7 @@ export async function withStack(modelUrl: string, run: (stack: Stack) => Promise
   await chmod(folder, 0o755);
   const data = join(folder, "data");
   const catalogue = join(folder, "models.json");
-  await writeFile(catalogue, JSON.stringify({ models }));
+  await writeFile(catalogue, JSON.stringify({ models: modelsAt(modelUrl) }));
   const inherited = Object.entries(process.env).filter(([name]) => !/^PLAIT_|_API_KEY$/.test(name));
   const plait = spawn(binary, ["up", "--data", data, "--port", "0"], {
     env: {

@@ -52,7 +52,7 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
   const actions = (
     <>
       <Button small onClick={review}>
-        View changes
+        Review
       </Button>
       <Button
         small

@@ -74,10 +74,7 @@ export function Composer({ chat, chats, activeJobId }: Props) {
       <MessageBox
         {...{ box, chat, text }}
         disabled={Boolean(closedBecause)}
-        placeholder={
-          closedBecause ??
-          (activeJobId ? "Queue another message…" : "What should change? Type @ for files and commands")
-        }
+        placeholder={closedBecause ?? (activeJobId ? "Queue another message…" : "What should change? Type @ for more")}
         onText={(text) => setDraft(address, text)}
         onMention={(path) => choose({ mentioned: [...new Set([...mentioned, path])] })}
         onEnter={send}

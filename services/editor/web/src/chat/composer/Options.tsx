@@ -44,8 +44,10 @@ export function WaitMenu({ others, awaited, onChange }: WaitProps) {
   const running = others.flatMap(({ runningJobId: jobId, title }) => (jobId ? [{ jobId, title }] : []));
   if (running.length === 0 && !awaited) return null;
   const trigger = (
-    <Button look="quiet" small icon={Hourglass} className="min-w-0 shrink!">
-      <span className="truncate">{awaited ? `After ${awaited.title}` : "Wait for…"}</span>
+    <Button look="quiet" small icon={Hourglass} className={awaited && "min-w-0 shrink!"}>
+      <span className={awaited ? "truncate" : "max-sm:sr-only"}>
+        {awaited ? `After ${awaited.title}` : "Wait for…"}
+      </span>
     </Button>
   );
   return (

@@ -15,7 +15,8 @@ export const updateUploads = (chat: ChatAddress, update: (uploads: Upload[]) => 
 export const detach = (chat: ChatAddress, key: number) =>
   updateUploads(chat, (all) => all.filter((each) => each.key !== key));
 
-const refuse = ({ name }: File, description: string) => toast.error(`${name} was not attached`, { description });
+const refuse = ({ name }: File, description: string) =>
+  toast.error(description.includes(name) ? "Not attached" : `${name} was not attached`, { description });
 
 export function attach(chat: ChatAddress, files: File[], alreadyAttached: number) {
   files.forEach((file, index) =>

@@ -18,7 +18,14 @@ const approvals = {
   wallet: "Open wallet",
 };
 
-export function AnswerForm({ question, chat, jobId }: { question: Schema["Question"]; chat: Chat; jobId: string }) {
+interface Props {
+  question: Schema["Question"];
+  chat: Chat;
+  jobId: string;
+  isRunning: boolean;
+}
+
+export function AnswerForm({ question, chat, jobId, isRunning }: Props) {
   const { siteId } = useSite();
   const form = useRef<HTMLFormElement>(null);
   // Kept, so that sending again after a failure never has the wallet pay twice.
@@ -36,7 +43,7 @@ export function AnswerForm({ question, chat, jobId }: { question: Schema["Questi
     },
   });
   const isSent = sending.isPending || sending.isSuccess;
-  const refusal = whyNot(chat, "answer_question");
+  const refusal = isRunning ? "The turn is still ending." : whyNot(chat, "answer_question");
   const approve = (event: FormEvent) => {
     event.preventDefault();
     if (!isSent && !refusal) sending.mutate(true);

@@ -16,7 +16,7 @@ const titles = {
 };
 
 export function QuestionCard({ question }: { question: Schema["Question"] }) {
-  const { jobId, chat, answer } = use(TurnContext);
+  const { jobId, chat, isRunning, answer } = use(TurnContext);
   return (
     <fieldset
       aria-label={titles[question.kind]}
@@ -34,7 +34,7 @@ export function QuestionCard({ question }: { question: Schema["Question"] }) {
       {question.kind === "wallet" && (
         <Literal text={`${question.method} ${JSON.stringify(question.params ?? [], null, 2)}`} />
       )}
-      {answer ? <GivenAnswer answer={answer} /> : chat && <AnswerForm {...{ question, chat, jobId }} />}
+      {answer ? <GivenAnswer answer={answer} /> : chat && <AnswerForm {...{ question, chat, jobId, isRunning }} />}
     </fieldset>
   );
 }

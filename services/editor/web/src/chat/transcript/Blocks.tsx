@@ -12,19 +12,18 @@ export const Blocks = memo(function Blocks({ blocks }: { blocks: Block[] }) {
   const [isUnfolded, setUnfolded] = useState(false);
   const latestOfType = new Map(blocks.map((block) => [block.type, block]));
   const placed = blocks
-    .map((block, index) => ({ block, index, placement: placementOf(block) }))
+    .map((block, index) => ({ block, index, placement: placementOf(block, blocks[index + 1]) }))
     .filter(({ block, placement }) => placement !== "latest" || latestOfType.get(block.type) === block);
   const steps = placed.filter(({ placement }) => placement === "step");
   const foldable = steps.slice(0, -LATEST_STEPS);
   const lastFolded = isUnfolded ? -1 : (foldable.at(-1)?.index ?? -1);
-  const firstShown = placed.find(({ index, placement }) => index > lastFolded && placement !== "detail")?.index ?? 0;
 
   // Steps that follow each other share a panel.
   const runs: { key: number; isPanel: boolean; members: typeof placed }[] = [];
   for (const each of placed) {
-    const isPanel = each.placement === "step" || each.placement === "detail";
+    const isPanel = each.placement === "step";
     const folds = isPanel || each.placement === "prose";
-    if (each.placement === "hidden" || (folds && each.index < firstShown)) continue;
+    if (each.placement === "hidden" || (folds && each.index <= lastFolded)) continue;
     const run = runs.at(-1);
     if (run?.isPanel && isPanel) run.members.push(each);
     else runs.push({ key: each.index, isPanel, members: [each] });

@@ -16,7 +16,10 @@ interface Props {
   transcript: ArrangedTranscript;
 }
 
-export function Transcript({ chat, transcript: { turns: messages, markers, answers, listing: earlier } }: Props) {
+export function Transcript({
+  chat,
+  transcript: { turns: messages, markers, answers, undone, listing: earlier },
+}: Props) {
   const scroller = useRef<HTMLElement>(null);
   const [isAway, setAway] = useState(false);
   // Counted from a message, not from the end, so that new turns push nothing out from under the reader.
@@ -60,6 +63,7 @@ export function Transcript({ chat, transcript: { turns: messages, markers, answe
                 message={message}
                 chat={chat}
                 isLast={message === messages.at(-1)}
+                isUndone={undone.has(message.jobId)}
                 answer={answers.get(message.jobId)}
               />
               {markersAfter(message.jobId)}

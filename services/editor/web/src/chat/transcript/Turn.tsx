@@ -19,10 +19,11 @@ interface Props {
   message: Message;
   chat: Chat | undefined;
   isLast: boolean;
+  isUndone: boolean;
   answer: Schema["Answer"] | undefined;
 }
 
-export const Turn = memo(function Turn({ message, chat, isLast, answer }: Props) {
+export const Turn = memo(function Turn({ message, chat, isLast, isUndone, answer }: Props) {
   const { jobId } = message;
   const steps = useLive((live) => live.replies[jobId]?.steps);
   const { blocks, nextStep } = useMemo(() => withSteps(message, steps), [message, steps]);
@@ -32,7 +33,7 @@ export const Turn = memo(function Turn({ message, chat, isLast, answer }: Props)
     <article className="flex flex-col gap-3">
       <Request message={message} />
       <ErrorBoundary>
-        <TurnContext value={{ jobId, chat: chatIfLast, answer }}>
+        <TurnContext value={{ jobId, chat: chatIfLast, isRunning: Boolean(activity), answer }}>
           <Blocks blocks={blocks} />
         </TurnContext>
         {activity ? (
@@ -40,7 +41,7 @@ export const Turn = memo(function Turn({ message, chat, isLast, answer }: Props)
         ) : (
           <>
             <Outcome message={message} chat={chatIfLast} />
-            {chat && <TurnFooter message={message} chat={chat} />}
+            {chat && <TurnFooter {...{ message, chat, isUndone }} />}
           </>
         )}
       </ErrorBoundary>

@@ -12,16 +12,24 @@ import { Hint } from "@/ui/Hint";
 import { whyNot } from "../refusals";
 import { describeTokens } from "./describeTokens";
 
-export function TurnFooter({ message: { jobId, merge, usage, blocks }, chat }: { message: Message; chat: Chat }) {
+interface Props {
+  message: Message;
+  chat: Chat;
+  isUndone: boolean;
+}
+
+export function TurnFooter({ message: { jobId, merge, usage, blocks }, chat, isUndone }: Props) {
   const site = useSite();
   const { siteId } = site;
+  const isOnSite = merge?.state === "merged" && !isUndone;
   const fork = async () => {
     const { chatId } = await change("fork_chat", { siteId, jobId });
     navigate(paths.chat(siteId, chatId));
   };
   return (
     <div className="-mt-1 flex items-center gap-3 text-xs text-muted">
-      {merge?.state === "merged" && (
+      {isUndone && <span>Undone</span>}
+      {isOnSite && (
         <span className="flex items-center gap-1 text-accent">
           <GitMerge className="size-3.5" /> Merged
         </span>
@@ -38,7 +46,7 @@ export function TurnFooter({ message: { jobId, merge, usage, blocks }, chat }: {
           disabledBecause={whyNot(chat, "fork_chat")}
           onClick={() => reportFailure("The chat was not forked", fork())}
         />
-        {merge?.state === "merged" && (
+        {isOnSite && (
           <Button
             look="quiet"
             small

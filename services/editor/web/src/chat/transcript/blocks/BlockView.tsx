@@ -13,15 +13,15 @@ import { ThinkingBlock } from "./ThinkingBlock";
 import { ToolBlock } from "./ToolBlock";
 
 /**
- * A `step` is a row in a panel, and a `detail` belongs to the step before it. They and `prose` fold away as a reply
- * grows; what is `pinned` never does. Of a type marked `latest`, only the last in a reply shows.
+ * A `step` is a row in a panel. Steps and `prose` fold away as a reply grows; what is `pinned` never does.
+ * Of a type marked `latest`, only the last in a reply shows.
  */
-const placements: Record<Block["type"], "step" | "detail" | "prose" | "pinned" | "latest" | "hidden"> = {
+const placements: Record<Block["type"], "step" | "prose" | "pinned" | "latest" | "hidden"> = {
   text: "prose",
   thinking: "step",
   tool: "step",
   conflicts: "pinned",
-  file: "detail",
+  file: "step",
   plan: "latest",
   approval: "latest",
   "git-checkpoint": "pinned",
@@ -32,11 +32,22 @@ const placements: Record<Block["type"], "step" | "detail" | "prose" | "pinned" |
   tokens: "hidden",
 };
 
-/** The block that each of these calls shows says all that its row would. */
-const SELF_SHOWING = ["update_plan", "ask", "request_wallet", "suggest_section"];
+/** The block that follows a call of one of these tools says all that the call's own row would. */
+const shownBy = new Map<string, Block["type"]>([
+  ["write_file", "file"],
+  ["edit_file", "file"],
+  ["delete_file", "file"],
+  ["update_plan", "plan"],
+  ["ask", "approval"],
+  ["request_wallet", "approval"],
+  ["start_task", "pipeline"],
+  ["suggest_section", "chapter-cta"],
+]);
 
-export const placementOf = (block: Block) =>
-  block.type === "tool" && !block.failed && SELF_SHOWING.includes(block.name) ? "hidden" : placements[block.type];
+export const placementOf = (block: Block, next: Block | undefined) =>
+  block.type === "tool" && !block.failed && next && shownBy.get(block.name) === next.type
+    ? "hidden"
+    : placements[block.type];
 
 export function BlockView({ block }: { block: Block }) {
   switch (block.type) {
@@ -49,11 +60,7 @@ export function BlockView({ block }: { block: Block }) {
     case "conflicts":
       return <ConflictsBlock {...block} />;
     case "file":
-      return (
-        <div className="py-1 pr-2.5 pl-8">
-          <FileChange file={block} />
-        </div>
-      );
+      return <FileChange file={block} />;
     case "plan":
       return <PlanBlock {...block} />;
     case "approval":
