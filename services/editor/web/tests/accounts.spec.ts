@@ -65,8 +65,8 @@ test("an invited viewer sees chats only once allowed, and nothing once removed",
   await expect(viewer.page.getByText("This link does not work")).toBeVisible();
 });
 
-test("somebody who signed up joins one site as a guest, and downloads its source", async ({ team, call, page }) => {
-  const { workspaceId, siteId, owner } = team;
+test("somebody who signed up joins one site as a guest, and downloads its source", async ({ team, page }) => {
+  const { siteId, owner } = team;
   const guest = await team.visitor();
   await guest.page.goto("/sign-up");
   await guest.page.getByLabel("Name").fill("Guest");
@@ -75,7 +75,11 @@ test("somebody who signed up joins one site as a guest, and downloads its source
   await guest.button("Create account").click();
   await expect(guest.page.getByText("No sites yet")).toBeVisible();
 
-  const { url } = await call("create_invitation", { workspaceId, siteId, role: "viewer" });
+  await page.goto(`/sites/${siteId}/settings`);
+  await owner.button("Invite a guest").click();
+  await page.getByRole("dialog").getByLabel("Role").selectOption("Viewer");
+  await owner.button("Create link").click();
+  const url = await page.getByLabel("Invitation link").inputValue();
   await guest.page.goto(`/link${new URL(url).hash}`);
   await guest.button("Join as Guest").click();
   await guest.page.getByRole("link", { name: "Bakery" }).click();

@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { test } from "./support/fixtures";
 import { inspect } from "./support/inspect";
-import { ask, write } from "./support/model";
+import { ask, Gate, read, write } from "./support/model";
 
 test("a choice, a form and a command are each answered once, and show their answers", async ({ team, model, page }) => {
   const { owner, siteId } = team;
@@ -74,6 +74,18 @@ test("with the switch on, a wallet request reaches the browser's wallet", async 
   });
   await owner.button("Open wallet").click();
   await expect(page.getByRole("group", { name: "Wallet request" })).toHaveText(/Answered.*personal_sign of 0x68/s);
+});
+
+test("a stopped turn is continued", async ({ team, model }) => {
+  const { owner, siteId } = team;
+  model.on("Add a map", [[read("index.html")], ["Halfway.", new Gate()]]);
+  model.on("Continue", [["The other half."]]);
+  await owner.open(siteId);
+  await owner.send("Add a map");
+  await expect(owner.transcript).toContainText("Halfway.");
+  await owner.button("Stop").click();
+  await owner.button("Continue").click();
+  await expect(owner.transcript.getByRole("article")).toHaveText([/Stopped/, /The other half/]);
 });
 
 test("a failed turn is tried again, and then unstuck", async ({ team, model }) => {
