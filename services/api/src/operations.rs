@@ -215,5 +215,6 @@ async fn create_site(
 
 async fn duplicate_site(api: Api, actor: Actor, input: DuplicateSite) -> Result<SiteCreated> {
     let files = sites::files_of(&api.platform, actor.site).await?;
-    chats::create_site(&api.platform, actor.in_workspace(), &input.name, Origin::Files, files).await
+    let created = chats::create_site(&api.platform, actor.in_workspace(), &input.name, Origin::Files, files).await?;
+    sites::locks::copy(&api.platform.db, actor.site, created.site_id).await.map(|()| created)
 }

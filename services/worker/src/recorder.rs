@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 use plait_agent::{Ending, Journal, News, Progress, Step};
 use plait_domain::{Locks, ObjectId, SitePath, StopReason};
+use plait_landing::Changes;
 use plait_model::Listener;
 use plait_sites::{Platform, locks, packs};
 use plait_turns::{Budget, Claim, Entry, Fenced, Queues, Turn, append_steps};
@@ -52,7 +53,7 @@ pub(crate) enum Write<'a> {
     StepsAndSteering,
     Finish {
         ending: &'a Ending,
-        has_changes: bool,
+        changes: Changes,
     },
 }
 
@@ -77,11 +78,11 @@ impl Recorder<'_> {
 
     async fn try_write(&mut self, progress: &Progress, what: Write<'_>) -> Result<(packs::Staged, Vec<Step>)> {
         let (Progress { objects, copy, steps }, db) = (progress, &self.platform.db);
-        let changes = if steps.is_empty() { Vec::new() } else { objects.changes_in(*copy)? };
-        let entry = Entry { steps, copy: *copy, changes: &changes };
+        let files = if steps.is_empty() { Vec::new() } else { objects.changes_in(*copy)? };
+        let entry = Entry { steps, copy: *copy, changes: &files };
         let mut pack = packs::stage(self.platform, self.claim.site, objects, copy.tree).await?;
-        if let Write::Finish { ending, has_changes } = what {
-            let mut tx = plait_landing::finish_turn(db, self.claim, entry, has_changes, ending).await?;
+        if let Write::Finish { ending, changes } = what {
+            let mut tx = plait_landing::finish_turn(db, self.claim, entry, changes, ending).await?;
             pack.attach(&mut tx);
             return tx.commit().await.map(|_| (pack, Vec::new()));
         }

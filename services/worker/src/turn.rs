@@ -7,6 +7,7 @@ use plait_accounts::provider_keys;
 use plait_agent::{Ending, Progress};
 use plait_db::Site;
 use plait_domain::{Credits, SiteId, limits};
+use plait_landing::Changes;
 use plait_model::Route;
 use plait_repo::Draft;
 use plait_sites::{Platform, locks, packs};
@@ -79,10 +80,8 @@ async fn run(worker: &Arc<Worker>, Claimed { turn, site, .. }: &Claimed, mut rec
     let route = match route {
         Ok(route) => route,
         Err(ending) => {
-            return recorder
-                .write(&mut progress, Write::Finish { ending: &ending, has_changes: turn.copy.is_some() })
-                .await
-                .map(drop);
+            let changes = if turn.copy.is_some() { Changes::ToMerge } else { Changes::None };
+            return recorder.write(&mut progress, Write::Finish { ending: &ending, changes }).await.map(drop);
         }
     };
     recorder.is_self_paid = route.is_self_paid();
@@ -101,6 +100,7 @@ async fn run(worker: &Arc<Worker>, Claimed { turn, site, .. }: &Claimed, mut rec
     let (Loaded { earlier, current, knowledge }, objects, locks) = loading.await?;
     (progress.objects, recorder.locks) = (objects, (site.locks_version, locks));
     let unmerged_base = if turn.step_count == 0 { progress.copy.base } else { head.base };
+    let changes = if current.is_compaction() { Changes::ToKeep } else { Changes::ToMerge };
     let turn = plait_agent::Turn {
         site: site.id,
         workspace: site.workspace,
@@ -119,7 +119,8 @@ async fn run(worker: &Arc<Worker>, Claimed { turn, site, .. }: &Claimed, mut rec
     let ending = worker.agent.run(turn, &mut progress, &mut recorder, &stop).await?;
 
     let has_changes = progress.objects.find_tree_of(progress.copy.base)? != Some(progress.copy.tree);
-    recorder.write(&mut progress, Write::Finish { ending: &ending, has_changes }).await.map(drop)
+    let changes = if has_changes { changes } else { Changes::None };
+    recorder.write(&mut progress, Write::Finish { ending: &ending, changes }).await.map(drop)
 }
 
 /// The way to the turn's model, or how the turn ends for lack of one.

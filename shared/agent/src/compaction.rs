@@ -50,8 +50,8 @@ pub(crate) async fn summarise(
         paid.push(Step::SideResponse { model: response.model, usage: response.usage });
         match response.end {
             End::Stopped => return Ok(None),
-            _ if notes.is_empty() => return Err(Failure::Unreadable("it wrote no summary of the chat".to_owned())),
-            _ => unread = &unread[part.len()..],
+            End::Complete | End::OutOfRoom if !notes.is_empty() => unread = &unread[part.len()..],
+            _ => return Err(Failure::Unreadable("it wrote no summary of the chat".to_owned())),
         }
     }
     Ok(Some(format!(

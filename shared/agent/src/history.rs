@@ -7,7 +7,12 @@ use plait_domain::{LostVersion, TurnId};
 use plait_model::{Input, Message, Part, Request, Response, ToolCall, ToolResult};
 use plait_protocol::context::{Intent, MessageContext};
 
-use crate::{Step, briefing::Told, recall::Recollection, repeats::Repeats};
+use crate::{
+    Step,
+    briefing::{Told, quoted},
+    recall::Recollection,
+    repeats::Repeats,
+};
 
 /// A tokeniser can do this much worse than the estimate, on other scripts or on data.
 const WORST_ESTIMATE: usize = 3;
@@ -29,7 +34,7 @@ impl Exchange {
         self.steps.iter().any(|step| matches!(step, Step::Response(response) if !response.parts.is_empty()))
     }
 
-    pub(crate) fn is_compaction(&self) -> bool {
+    pub fn is_compaction(&self) -> bool {
         self.context.intent == Some(Intent::Compact)
     }
 }
@@ -51,6 +56,10 @@ pub(crate) struct History {
     pub repeats: Repeats,
     /// What the current turn was asked, which is said again after a summary.
     request: Vec<Input>,
+    /// The agent's last question, or else its last words.
+    last_said: String,
+    /// What `last_said` was, if the current message answers it or leaves it open.
+    matter: Option<String>,
     /// The provider's count of the first so many messages.
     counted: Option<(usize, usize)>,
 }
@@ -58,7 +67,10 @@ pub(crate) struct History {
 impl History {
     pub fn add_exchange(&mut self, exchange: Exchange) {
         let is_compaction = exchange.is_compaction();
-        let Exchange { position, text, files, steps, .. } = exchange;
+        let Exchange { position, text, context, files, steps, .. } = exchange;
+        let takes_up =
+            matches!(context.intent, Some(Intent::Answer { .. } | Intent::BuildPlan { .. } | Intent::Compact));
+        self.matter = (takes_up && !self.last_said.is_empty()).then(|| self.last_said.clone());
         (self.is_compactable, self.has_asked) = (!self.messages.is_empty(), false);
         (self.request, self.repeats) = Default::default();
 
@@ -76,7 +88,9 @@ impl History {
     }
 
     pub fn add(&mut self, step: &Step) {
-        self.has_asked |= step.question().is_some();
+        if let Some(question) = step.question() {
+            (self.has_asked, self.last_said) = (true, question.in_words());
+        }
         match step {
             Step::Briefing { .. } | Step::Marker(_) | Step::SideResponse { .. } => {}
             Step::Notice(text) => self.say(text.clone()),
@@ -117,6 +131,12 @@ impl History {
         self.counted.map_or(0, since).clamp(estimate, estimate * WORST_ESTIMATE)
     }
 
+    /// For the end of a summary: notes would lose the details of a plan that is about to be built.
+    pub fn open_matter(&self, most_bytes: usize) -> String {
+        let quote = |matter: &String| format!("\n{}", quoted("your-last-reply", "", matter, most_bytes));
+        self.matter.iter().map(quote).collect()
+    }
+
     fn add_response(&mut self, response: &Response) {
         // A message with nothing said or called would be refused.
         if response.parts.iter().all(|part| matches!(part, Part::Thinking { .. })) {
@@ -128,7 +148,8 @@ impl History {
             Some((self.messages.len(), (response.usage.prompt_tokens() + response.usage.output_tokens) as usize));
         self.is_compactable = true;
         self.repeats.next_response();
-        self.recollections.last_mut().into_iter().for_each(|exchange| exchange.note_reply(&response.text()));
+        self.last_said = response.text();
+        self.recollections.last_mut().into_iter().for_each(|exchange| exchange.note_reply(&self.last_said));
     }
 
     fn answer(&mut self, result: ToolResult) {

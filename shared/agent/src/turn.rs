@@ -85,6 +85,10 @@ struct Run<'a, J> {
     overflows: usize,
     /// The provider found the last request too long.
     must_compact: bool,
+    /// The message alone nearly fills the context by the estimate, so a summary is made only if the provider insists.
+    is_crowded: bool,
+    /// Until this many responses, the model has not seen what its calls since the last summary gave.
+    fresh_until: usize,
 }
 
 impl Agent {
@@ -124,6 +128,8 @@ impl Agent {
             responses,
             overflows: 0,
             must_compact: false,
+            is_crowded: false,
+            fresh_until: 0,
         };
         if is_compaction {
             return run.compact_on_request().await;
@@ -154,16 +160,24 @@ impl<J: Journal + Host> Run<'_, J> {
             return Ok(ControlFlow::Break(Ending { stop_reason, ..Ending::STOPPED }));
         }
 
-        let request = Request { system: SYSTEM_PROMPT, tools: &self.tools, messages: &self.history.messages };
-        let is_long = self.history.tokens(&request) > self.turn.route.model().usable_tokens();
-        if self.history.is_compactable
-            && (mem::take(&mut self.must_compact) || is_long || request.attached_bytes() > ATTACHED_BYTES)
-        {
+        if self.needs_summary() {
             return Box::pin(self.compact()).await;
         }
         let notices = [self.journal.take_news().into_step(), self.history.repeats.warning().map(Step::Notice)];
         notices.into_iter().flatten().for_each(|notice| self.take(notice));
         Ok(self.ask_model().await)
+    }
+
+    fn needs_summary(&mut self) -> bool {
+        let request = Request { system: SYSTEM_PROMPT, tools: &self.tools, messages: &self.history.messages };
+        let (tokens, room) = (self.history.tokens(&request), self.turn.route.model().usable_tokens());
+        let is_heavy = request.attached_bytes() > ATTACHED_BYTES;
+        if !self.history.is_compactable {
+            self.is_crowded = tokens > room * 3 / 4 || is_heavy;
+            return false;
+        }
+        let would_help = !self.is_crowded && self.responses >= self.fresh_until;
+        mem::take(&mut self.must_compact) || would_help && (tokens > room || is_heavy)
     }
 
     fn reason_to_end(&self) -> Option<Ending> {
@@ -233,7 +247,7 @@ impl<J: Journal + Host> Run<'_, J> {
         let summary =
             compaction::summarise(&self.turn.route, &self.history.messages, self.stop, &mut self.progress.steps);
         let text = match summary.await {
-            Ok(Some(text)) => text,
+            Ok(Some(text)) => text + &self.history.open_matter(self.turn.route.model().usable_tokens()),
             Ok(None) => return Ok(ControlFlow::Break(Ending::STOPPED)),
             Err(failure) => {
                 return Ok(ControlFlow::Break(Ending::failed(format!("The chat could not be summed up. {failure}"))));
@@ -241,6 +255,7 @@ impl<J: Journal + Host> Run<'_, J> {
         };
         let site = briefing::restate(self.progress, self.turn, &self.journal.locks(), &self.history.told)?;
         self.take(Step::Summary { text, site, replaced: self.history.recollections.clone() });
+        self.fresh_until = self.responses + 2;
         Ok(ControlFlow::Continue(()))
     }
 
@@ -250,6 +265,8 @@ impl<J: Journal + Host> Run<'_, J> {
             let bench = Bench { agent, turn, first_turn, offered: &self.tools, history: &self.history, stop };
             let outcomes = if stop.is_cancelled() {
                 self.history.unanswered.iter().map(tools::not_run).collect()
+            } else if self.history.has_asked {
+                self.history.unanswered.iter().map(tools::after_question).collect()
             } else if tools::reaches_outside(call) {
                 self.journal.record(self.progress).await?;
                 // Boxed, so that only a turn that is running a command pays for this large future.

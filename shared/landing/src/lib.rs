@@ -12,4 +12,4 @@ pub mod sweep;
 pub use backups::{diff_backup, landings_since, list_backups};
 pub use lane::{compact, run_lane};
 pub use relock::relock_next;
-pub use submit::{apply_task, finish_turn, merge_chat_changes, undo_turn, upload_file, write_file};
+pub use submit::{Changes, apply_task, finish_turn, merge_chat_changes, undo_turn, upload_file, write_file};

@@ -30,14 +30,17 @@ use crate::{
     request::{Source, enqueue, has_merging_turn},
 };
 
+/// What a turn leaves in its chat's copy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Changes {
+    None,
+    ToMerge,
+    /// An earlier turn's, which no agent has looked at in this one.
+    ToKeep,
+}
+
 /// Records a turn's last steps and gives up its claim. With no changes it ends here. The caller commits.
-pub async fn finish_turn(
-    db: &Db,
-    claim: Claim,
-    entry: Entry<'_>,
-    has_changes: bool,
-    ending: &Ending,
-) -> Result<SiteTx> {
+pub async fn finish_turn(db: &Db, claim: Claim, entry: Entry<'_>, changes: Changes, ending: &Ending) -> Result<SiteTx> {
     let (mut locked, mut queues) = Queues::lock(db, claim.site).await?;
     let tx = &mut locked;
     let is_awake = has_merging_turn(&queues, None);
@@ -52,11 +55,13 @@ pub async fn finish_turn(
             .iter()
             .rev()
             .find_map(|step| if let Step::Response(response) = step { Some(response.text()) } else { None });
-        tasks::finish(tx, turn, ending.outcome, has_changes, &report.unwrap_or_default());
+        tasks::finish(tx, turn, ending.outcome, changes != Changes::None, &report.unwrap_or_default());
     } else if let Some(report) = outstanding {
         chats::keep_unmerged(tx, turn.chat, &turn.chat_key, Some(turn.id), &report);
         turn.end(ending.outcome, report);
-    } else if has_changes {
+    } else if changes == Changes::ToKeep {
+        turn.end(ending.outcome, MergeReport::NOTHING);
+    } else if changes == Changes::ToMerge {
         let source = Source::Turn { chat: turn.chat, key: turn.chat_key.clone(), turn: turn.id };
         enqueue(tx, &source, turn.member, entry.copy, is_awake);
     } else {

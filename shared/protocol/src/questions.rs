@@ -76,6 +76,20 @@ wire! {
 }
 
 impl Question {
+    /// The prompt, then what it offers or asks for, a line each.
+    pub fn in_words(&self) -> String {
+        let (prompt, details) = match self {
+            Self::Plan { prompt } => return prompt.clone(),
+            Self::Choice { prompt, options, .. } => (prompt, options.join("\n")),
+            Self::Command { prompt, command } => (prompt, command.clone()),
+            Self::Form { prompt, fields } => {
+                (prompt, Vec::from_iter(fields.iter().map(|field| &*field.label)).join("\n"))
+            }
+            Self::Wallet { prompt, method, params } => (prompt, format!("{method} {params}")),
+        };
+        format!("{prompt}\n{details}")
+    }
+
     /// The answer in words, as the text of the person's next message; or what is wrong with it.
     pub fn reading_of(&self, Answer { approved, choices, values, result, comment }: &Answer) -> Result<String, String> {
         let comment = comment.as_deref().map(str::trim).unwrap_or_default();

@@ -41,6 +41,13 @@ pub async fn add(tx: &mut SiteTx, path: &SitePath) -> Result<()> {
     Ok(())
 }
 
+pub async fn copy(db: &Db, from: SiteId, to: SiteId) -> Result<()> {
+    let mut tx = db.lock_site(to).await?;
+    tx.write("INSERT INTO locked_paths SELECT $2, path FROM locked_paths WHERE site_id = $1", params![from, to]);
+    note_change(&mut tx);
+    tx.commit().await.map(drop)
+}
+
 fn note_change(tx: &mut SiteTx) {
     tx.site.locks_version += 1;
     tx.emit(Event::LocksUpdated);

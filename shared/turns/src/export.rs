@@ -6,9 +6,10 @@ use anyhow::Result;
 use plait_db::Db;
 use plait_domain::Actor;
 use plait_protocol::{
-    Block, Message, PlacedMarker, Question, StageStatus,
+    Block, Message, PlacedMarker, StageStatus,
     chats::{ChatExport, ExportChat, ListMessages},
 };
+use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use crate::{chats, list_messages};
 
@@ -48,8 +49,7 @@ fn message(Message { job, author_name, sent_at, text, context, blocks, .. }: &Me
 
 fn block(block: &Block) -> Option<String> {
     Some(match block {
-        // The model writes Markdown, but a reader's viewer must not run its HTML or fetch its images.
-        Block::Text { text } => text.replace('<', "&lt;").replace("![", "!\\["),
+        Block::Text { text } => harmless(text.trim_start()),
         Block::Tool { summary, .. } => format!("- {}", plain(summary)),
         Block::Plan { items } => items
             .iter()
@@ -57,12 +57,26 @@ fn block(block: &Block) -> Option<String> {
                 format!("- [{}] {}\n", if item.status == StageStatus::Done { 'x' } else { ' ' }, plain(&item.text))
             })
             .collect(),
-        Block::Approval { question: Question::Plan { prompt } } => quote(prompt),
+        Block::Approval { question } => quote(&question.in_words()),
         Block::Steering { text, .. } => quote(text),
         Block::GitCheckpoint { after, .. } => format!("*Merged as {:.7}*", after.to_string()),
         Block::Marker(marker) => format!("*{}*", plain(&marker.text)),
         _ => return None,
     })
+}
+
+/// The model writes Markdown, but a reader's viewer must not run its HTML or fetch its images.
+fn harmless(markdown: &str) -> String {
+    // The added tag is the first live thing only if the text has none, and leaves no code open for the next to close.
+    let probe = format!("{markdown}\n\n<hr>");
+    let any_link = Some(|_| Some(("".into(), "".into())));
+    let mut events = Parser::new_with_broken_link_callback(&probe, Options::ENABLE_TABLES, any_link).into_offset_iter();
+    let is_live =
+        |event: &Event| matches!(event, Event::Html(_) | Event::InlineHtml(_) | Event::Start(Tag::Image { .. }));
+    match events.find(|(event, _)| is_live(event)) {
+        Some((_, place)) if place.start > markdown.len() => markdown.to_owned(),
+        _ => markdown.replace('<', "&lt;").replace("![", "!\\[").replace('`', "&#96;").replace('~', "&#126;"),
+    }
 }
 
 fn marker(placed: &PlacedMarker) -> String {

@@ -25,11 +25,11 @@ pub enum FollowUp {
     Unstuck,
 }
 
-/// The last message of the chat `c` that has run, or was stopped just as it was about to.
+/// The last message of the chat `c` that has run, or was stopped just as it was about to. A compaction is passed over.
 macro_rules! latest_turn {
     () => {
-        "(SELECT id FROM turns WHERE chat_id = c.id AND text IS NOT NULL AND (epoch > 0 OR admitted_at IS NOT NULL)
-          ORDER BY position DESC LIMIT 1)"
+        r#"(SELECT id FROM turns WHERE chat_id = c.id AND text IS NOT NULL AND (epoch > 0 OR admitted_at IS NOT NULL)
+            AND context::text IS DISTINCT FROM '{"intent":{"kind":"compact"}}' ORDER BY position DESC LIMIT 1)"#
     };
 }
 pub(crate) use latest_turn;

@@ -35,6 +35,7 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
         return Ok(());
     }
     let bodies = steps.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+    // Only a turn that has been briefed takes up the chat's unmerged changes; a compaction has not.
     let told = matches!(steps[0], Step::Briefing { .. }).then_some(copy.base);
     let cost: Credits = steps.iter().flat_map(Step::charges).map(|(.., usage)| usage.credits).sum();
     // What a task spends also counts for the chat that started it.
@@ -46,8 +47,8 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
          ), parent AS (
              UPDATE chats SET spent = spent + $9 WHERE site_id = $10 AND key = $11
          )
-         UPDATE chats SET copy_base = $5, copy_tree = $6, changes = $8, unmerged = NULL,
-             told_commit = coalesce($7, told_commit), spent = spent + $9
+         UPDATE chats SET copy_base = $5, copy_tree = $6, changes = $8, told_commit = coalesce($7, told_commit),
+             unmerged = CASE WHEN $7::bytea IS NULL THEN unmerged END, spent = spent + $9
          WHERE id = $4",
         params![
             turn.id,

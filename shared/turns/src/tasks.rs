@@ -144,6 +144,7 @@ pub(crate) fn state_of<'a>(turns: impl Iterator<Item = &'a Turn>) -> Option<Task
         }
         TurnState::Ended if turn.copy.is_none() => (1, TaskState::NoChanges),
         TurnState::Ended => (2, TaskState::InReview),
+        TurnState::Waiting if turn.wait.is_paused && turn.copy.is_some() => (2, TaskState::InReview),
         TurnState::Waiting if turn.wait.is_paused => (3, TaskState::Proposed),
         TurnState::Waiting => (4, TaskState::Queued),
         TurnState::Ready | TurnState::Running | TurnState::Merging => (5, TaskState::Running),

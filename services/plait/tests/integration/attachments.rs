@@ -139,3 +139,21 @@ async fn an_attachment_downloads_inertly_and_lasts_as_long_as_a_message_holds_it
     eventually("the other is found to be held", async || (checked().await == 1).then_some(())).await;
     assert_eq!(download(&kept).await.text().await.unwrap(), "<svg onload='x()'/>");
 }
+
+#[tokio::test]
+async fn pasted_pictures_of_one_name_can_each_be_saved_and_show_white_where_they_are_clear() {
+    let cluster = setup().start().await;
+    let (site, mut random) = (cluster.site(&[]).await, fastrand::Rng::with_seed(1));
+    let mut logo = Cursor::new(Vec::new());
+    let pixel = |x, _| if x < 100 { [0; 4].into() } else { [random.u8(..), random.u8(..), random.u8(..), 255].into() };
+    image::RgbaImage::from_fn(800, 700, pixel).write_to(&mut logo, ImageFormat::Png).unwrap();
+    let small = picture(8, 8, ImageFormat::Png);
+    let ids = [attach(&site, "image.png", logo.get_ref()).await, attach(&site, "image.png", &small).await];
+    let save = Script::calling("save_attachment", json!({"name": "image (2).png", "path": "a.png"}));
+    site.run_with(save, json!({"attachmentIds": ids})).await;
+    site.expect("a.png", small);
+    site.audit(&cluster).await;
+    let (media_type, seen) = &files_sent(&cluster)[0];
+    let corner = image::load_from_memory(seen).unwrap().to_rgb8().get_pixel(0, 0).0;
+    assert_eq!((media_type.as_str(), corner), ("image/jpeg", [255; 3]));
+}

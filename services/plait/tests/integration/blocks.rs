@@ -83,6 +83,9 @@ async fn a_chat_exports_whole_as_markdown_in_which_text_stays_text() {
     let reply = Reply::say("**Done** <script>x</script> ![x](https://example.com/x.png)");
     site.run_with(Script::writing("a_b.txt", "").then(reply), json!({"text": "# Not a heading\n<b>"})).await;
     site.ok("undo_turn", json!({})).await;
+    site.run(Script::of(Reply::say("```html\n<h1>Hi</h1>\n```"))).await;
+    site.run(Script::of(Reply::say("```\nleft open"))).await;
+    site.run(Script::calling("ask", json!({"kind": "command", "prompt": "May I?", "command": "rm a"}))).await;
     for number in 0..101 {
         site.run_with(Script::default(), json!({"text": format!("Message {number}")})).await;
     }
@@ -97,9 +100,12 @@ async fn a_chat_exports_whole_as_markdown_in_which_text_stays_text() {
         "!\\[x]",
         "*Merged as",
         "were undone",
+        "```html\n<h1>Hi</h1>\n```",
+        "&#96;\nleft open",
+        "> rm a",
         "Message 0 ",
         "Message 100 ",
     ];
     assert!(in_order.map(|part| export.find(part).unwrap_or_else(|| panic!("{part}"))).is_sorted());
-    assert_eq!(export.matches("## Plait").count(), 102);
+    assert_eq!(export.matches("## Plait").count(), 105);
 }

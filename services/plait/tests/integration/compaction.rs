@@ -114,3 +114,42 @@ async fn a_model_that_always_overflows_ends_the_turn_and_says_why() {
     assert_eq!((cluster.model.requests().len(), cluster.model.side_requests().len()), (6, 2));
     assert_eq!(site.run(Script::default()).await.status, JobStatus::Finished);
 }
+
+#[tokio::test]
+async fn a_message_that_fills_the_context_is_not_summed_up_at_every_step() {
+    let cluster = small().start().await;
+    let site = cluster.site(&[]).await;
+    site.titled_chats::<1>().await;
+    let job = site.run_with(Script::of(look()).then(look()).then(look()), json!({"text": "긴 글 ".repeat(6000)})).await;
+    let asked = (cluster.model.requests().len(), cluster.model.side_requests().len());
+    assert_eq!((job.status, asked), (JobStatus::Finished, (4, 0)));
+}
+
+#[tokio::test]
+async fn a_plan_outlasts_a_summary_whole_and_can_still_be_approved() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[]).await;
+    site.titled_chats::<1>().await;
+    let plan: String = (1..=40).map(|number| format!("{number}. Build part {number} of the page.\n")).collect();
+    let asked = site.run(Script::calling("ask", json!({"kind": "plan", "prompt": plan}))).await;
+    assert_eq!(site.until_ended("compact_chat", json!({})).await.status, JobStatus::Finished);
+    site.until_ended("answer_question", json!({"jobId": asked.job_id, "answer": {"approved": true}})).await;
+    assert_holds(&cluster.model.requests()[1].body.to_string(), &["these notes replace", "40. Build part 40"]);
+}
+
+#[tokio::test]
+async fn compacting_leaves_unmerged_changes_as_they_are() {
+    let cluster = setup().start().await;
+    let (site, gate) = (cluster.site(&[("page", "base\n")]).await, Gate::default());
+    let stopped = site.send(&ChatKey::main(), Script::writing("page", "chat\n").then(done_after(&gate))).await;
+    arrivals(&gate, 1).await;
+    site.write("page", "site\n").await;
+    site.stop(&stopped).await;
+    let state = async || {
+        (site.ok("diff_chat", json!({})).await, site.ok("list_chats", json!({})).await["chats"][0]["unmerged"].take())
+    };
+    let before = state().await;
+    assert_eq!(before.1["conflicts"][0]["path"], "page");
+    assert_eq!(outcome(&site.until_ended("compact_chat", json!({})).await), (JobStatus::Finished, MergeState::Nothing));
+    assert_eq!((state().await, site.read("page").await.unwrap()), (before, "site\n".to_owned()));
+}

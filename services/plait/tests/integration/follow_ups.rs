@@ -161,3 +161,15 @@ async fn a_failed_job_can_be_tried_again_continued_or_got_unstuck() {
         );
     }
 }
+
+#[tokio::test]
+async fn nothing_after_a_question_runs_before_its_answer() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[("a", "kept")]).await;
+    let ask = Reply::default().call("ask", json!({"kind": "command", "prompt": "May I?", "command": "rm a"}));
+    let job = site
+        .run(Script::of(ask.call("delete_file", json!({"path": "a"})).call("bash", json!({"command": "rm a"}))))
+        .await;
+    assert!(job.has_question && site.outputs(&job).await[1..].iter().all(|output| output.starts_with("Not run")));
+    assert_eq!(site.read("a").await.unwrap(), "kept");
+}

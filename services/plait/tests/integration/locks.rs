@@ -84,3 +84,12 @@ async fn a_lock_made_after_the_change_still_keeps_it_from_landing_by_any_route()
         ("mine".to_owned(), "theirs".to_owned())
     );
 }
+
+#[tokio::test]
+async fn a_duplicate_of_a_site_has_its_locks() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[("terms.txt", "")]).await;
+    site.ok("lock_path", json!({"path": "terms.txt"})).await;
+    let copy = site.ok("duplicate_site", json!({"name": "Copy"})).await["siteId"].take();
+    assert_eq!(cluster.client.ok("list_locks", json!({"siteId": copy})).await["locks"], json!(["terms.txt"]));
+}

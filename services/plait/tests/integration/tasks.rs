@@ -121,3 +121,15 @@ async fn tasks_spend_their_chats_cap_together() {
     assert_eq!(site.no("start_task", json!({"text": "More"})).await, "spending_cap");
     assert_eq!(site.no("send_message", json!({"text": "More"})).await, "spending_cap");
 }
+
+#[tokio::test]
+async fn a_task_that_failed_before_changing_anything_can_be_tried_again() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[]).await;
+    let write = Reply::default().call("write_file", json!({"path": "a", "content": ""}));
+    start(&cluster, &site, Script::of(Reply::error(400, "No.")).on_retry(write)).await;
+    reaches(&site, &["no_changes"]).await;
+    let job = site.ok("list_tasks", json!({})).await["tasks"][0]["jobId"].take();
+    site.until_ended("retry_job", json!({"jobId": job})).await;
+    reaches(&site, &["in_review"]).await;
+}

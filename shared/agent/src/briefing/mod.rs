@@ -54,7 +54,7 @@ pub(crate) fn restate(
 }
 
 /// Material that is not Plait's own words, cut to `most` bytes.
-fn quoted(tag: &str, name: &str, content: &str, most: usize) -> String {
+pub(crate) fn quoted(tag: &str, name: &str, content: &str, most: usize) -> String {
     let cut = if content.len() > most { format!("\n[{} more bytes]", content.len() - most) } else { String::new() };
     let content = inert(head(content, most)).replace(&format!("</{tag}>"), &format!("<\\/{tag}>"));
     format!("<{tag} name={:?}>\n{content}{cut}\n</{tag}>", inert(name))

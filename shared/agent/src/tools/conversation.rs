@@ -95,9 +95,6 @@ impl Files<'_> {
         if prompt.trim().is_empty() || json.len() > QUESTION_BYTES || json.contains("\\u0000") {
             return mistake("A question needs a prompt, and can be up to 40 KB with no NUL.");
         }
-        if std::mem::replace(&mut self.has_asked, true) {
-            return mistake("Not asked: a reply can hold one question. Use a form for several.");
-        }
         let done =
             Done::new(format!("Asked: {prompt}"), "Asked. Your turn ends here, and the next message is the answer.");
         Ok(done.showing(Block::Approval { question }))

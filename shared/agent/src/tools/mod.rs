@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use outcome::{Done, Failed, ToolRun, arguments, mistake, outcome};
-pub(crate) use outcome::{interrupted, not_run};
+pub(crate) use outcome::{after_question, interrupted, not_run};
 use plait_domain::{Locks, Mode, TurnId};
 use plait_model::{Medium, ToolCall, ToolSpec};
 use plait_telemetry::spans;
@@ -54,13 +54,16 @@ pub(crate) fn reaches_outside(call: &ToolCall) -> bool {
 impl Bench<'_> {
     /// Answers the history's unanswered calls up to the first that reaches outside.
     pub async fn run_on_tree(self, progress: &mut Progress, locks: Arc<Locks>) -> Result<Vec<ToolOutcome>> {
-        let calls: Vec<_> = self.history.unanswered.iter().take_while(|call| !reaches_outside(call)).cloned().collect();
+        let mut calls: Vec<_> =
+            self.history.unanswered.iter().take_while(|call| !reaches_outside(call)).cloned().collect();
+        // What follows a question may be the very thing that it asks leave for.
+        calls.truncate(calls.iter().position(|call| call.name == "ask").map_or(usize::MAX, |place| place + 1));
         let (tree, mode, span) = (progress.copy.tree, self.turn.mode, Span::current());
-        let (offered, lost, has_asked) = (self.offered.to_vec(), self.history.lost.clone(), self.history.has_asked);
+        let (offered, lost) = (self.offered.to_vec(), self.history.lost.clone());
         let (output_bytes, room) = (self.output_bytes(), 2 * self.turn.route.model().usable_tokens());
         let running = progress.objects.on_own_thread(move |objects| {
             let _turn = span.enter();
-            let mut files = Files { objects, tree, mode, locks, offered, lost, has_asked, output_bytes };
+            let mut files = Files { objects, tree, mode, locks, offered, lost, output_bytes };
             Ok((files.run_all(&calls, room)?, files.tree))
         });
         let outcomes;

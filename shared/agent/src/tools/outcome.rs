@@ -88,6 +88,10 @@ pub(crate) fn not_run(call: &ToolCall) -> ToolOutcome {
     failure(call, STOPPED.to_owned())
 }
 
+pub(crate) fn after_question(call: &ToolCall) -> ToolOutcome {
+    failure(call, "Not run: one question ends the reply. Wait for the answer, and use a form for several.".to_owned())
+}
+
 pub(crate) fn interrupted(call: &ToolCall) -> ToolOutcome {
     let output = match call.name.as_str() {
         "remember" | "start_task" => {

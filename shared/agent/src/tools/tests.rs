@@ -26,7 +26,6 @@ impl Site {
             locks,
             offered,
             lost: Vec::new(),
-            has_asked: false,
             output_bytes: OUTPUT_BYTES,
         };
         let result = files.run_all(&[call], usize::MAX).unwrap().remove(0).result;

@@ -21,7 +21,6 @@ pub(super) struct Files<'a> {
     pub locks: Arc<Locks>,
     pub offered: Vec<&'static ToolSpec>,
     pub lost: Vec<LostVersion>,
-    pub has_asked: bool,
     pub output_bytes: usize,
 }
 

@@ -3,7 +3,10 @@
 use std::io::Cursor;
 
 use bytes::Bytes;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, codecs::jpeg::JpegEncoder};
+use image::{
+    DynamicImage, ImageDecoder, ImageFormat, ImageReader, ImageResult, RgbaImage, codecs::jpeg::JpegEncoder,
+    imageops::overlay,
+};
 use plait_domain::limits;
 use plait_model::Input;
 use plait_protocol::{Refusal, context::AttachmentKind};
@@ -21,7 +24,14 @@ pub(super) fn inspect(name: &str, content: &Bytes) -> Result<(AttachmentKind, Op
     let (kind, limit) = match format {
         _ if content.is_empty() => return Err(unsupported("it is empty".to_owned())),
         Some(_) => (AttachmentKind::Image, limits::IMAGE_BYTES),
-        None if content.starts_with(b"%PDF-") => (AttachmentKind::Pdf, limits::PDF_BYTES),
+        None if content
+            .strip_prefix("\u{feff}".as_bytes())
+            .unwrap_or(content)
+            .trim_ascii_start()
+            .starts_with(b"%PDF-") =>
+        {
+            (AttachmentKind::Pdf, limits::PDF_BYTES)
+        }
         None if text::decode(content).is_none() => {
             return Err(unsupported("it is not a PNG, JPEG, GIF or WebP image, a PDF, or text".to_owned()));
         }
@@ -79,7 +89,9 @@ fn png(image: &DynamicImage) -> ImageResult<Vec<u8>> {
     image.write_to(&mut encoded, ImageFormat::Png).map(|()| encoded.into_inner())
 }
 
+/// What is transparent becomes white, as on a page.
 fn jpeg(image: &DynamicImage) -> ImageResult<Vec<u8>> {
-    let mut encoded = Vec::new();
-    JpegEncoder::new_with_quality(&mut encoded, 85).encode_image(&image.to_rgb8()).map(|()| encoded)
+    let (mut page, mut encoded) = (RgbaImage::from_pixel(image.width(), image.height(), [255; 4].into()), Vec::new());
+    overlay(&mut page, image, 0, 0);
+    JpegEncoder::new_with_quality(&mut encoded, 85).encode_image(&page).map(|()| encoded)
 }

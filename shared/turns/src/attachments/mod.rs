@@ -2,15 +2,17 @@
 
 mod inspect;
 
+use std::collections::HashSet;
+
 use anyhow::{Result, ensure};
 use bytes::Bytes;
 use plait_credits::quota;
-use plait_db::{Db, Row, SiteTx, params};
+use plait_db::{Db, Json, Row, SiteTx, params};
 use plait_domain::{Actor, AttachmentId, ChatId, SiteId, limits};
 use plait_model::Input;
 use plait_protocol::{
     Refusal, check_text,
-    context::{Attachment, AttachmentKind, UploadAttachment},
+    context::{Attachment, AttachmentKind, MessageContext, UploadAttachment},
     decode_base64,
 };
 use plait_repo::{BlobKey, Form};
@@ -64,7 +66,7 @@ pub(crate) async fn find(tx: &mut SiteTx, ids: &[AttachmentId]) -> Result<Vec<At
         return Ok(Vec::new());
     }
     let site = tx.site.id;
-    let found: Vec<_> = tx.query(BY_IDS, &[&site, &ids]).await?.iter().map(attachment_in).collect();
+    let mut found: Vec<_> = tx.query(BY_IDS, &[&site, &ids]).await?.iter().map(attachment_in).collect();
     ensure!(ids.iter().all(|id| found.iter().any(|found| found.attachment_id == *id)), Refusal::NotFound("attachment"));
     let (names, sizes): (Vec<_>, Vec<_>) =
         found.iter().filter(|file| file.kind == AttachmentKind::Pdf).map(|pdf| (pdf.name.as_str(), pdf.bytes)).unzip();
@@ -73,7 +75,21 @@ pub(crate) async fn find(tx: &mut SiteTx, ids: &[AttachmentId]) -> Result<Vec<At
         sizes.iter().sum::<i64>() <= limit as i64,
         Refusal::TooLarge { what: format!("The total of {}", names.join(" and ")), limit }
     );
+    make_names_differ(&mut found);
     Ok(found)
+}
+
+/// The agent saves an attachment by its name, and browsers call every pasted picture `image.png`.
+fn make_names_differ(attachments: &mut [Attachment]) {
+    let mut taken = HashSet::new();
+    for Attachment { name, .. } in attachments {
+        let (given, mut number) = (name.clone(), 1);
+        let (stem, extension) = given.split_at(given.rfind('.').unwrap_or(given.len()));
+        while !taken.insert(name.clone()) {
+            number += 1;
+            *name = format!("{stem} ({number}){extension}");
+        }
+    }
 }
 
 pub(crate) async fn read(platform: &Platform, site: SiteId, id: AttachmentId, form: Form) -> Result<Bytes> {
@@ -96,11 +112,12 @@ pub async fn download(platform: &Platform, site: SiteId, id: AttachmentId) -> Re
 
 /// The latest of that name among the chat's messages that have started.
 pub async fn named(platform: &Platform, site: SiteId, chat: ChatId, name: &str) -> Result<Bytes> {
-    let sql = "SELECT a.id FROM turns t JOIN attachments a ON a.id = ANY(t.attachment_ids)
-               WHERE t.chat_id = $1 AND t.text IS NOT NULL AND t.epoch > 0 AND a.name = $2 ORDER BY t.position DESC LIMIT 1";
-    let row =
-        platform.db.query_opt(sql, &[&chat, &name.replace('\0', "")]).await?.ok_or(Refusal::NotFound("attachment"))?;
-    read(platform, site, row.get(0), Form::Original).await
+    let sql = "SELECT context FROM turns
+               WHERE chat_id = $1 AND text IS NOT NULL AND epoch > 0 AND attachment_ids IS NOT NULL ORDER BY position DESC";
+    let rows = platform.db.query(sql, &[&chat]).await?;
+    let mut attachments = rows.iter().flat_map(|row| row.get::<_, Json<MessageContext>>(0).0.attachments);
+    let found = attachments.find(|attachment| attachment.name == name).ok_or(Refusal::NotFound("attachment"))?;
+    read(platform, site, found.attachment_id, Form::Original).await
 }
 
 /// Deletes those that were never sent, or whose messages are all gone.

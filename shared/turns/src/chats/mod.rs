@@ -55,7 +55,7 @@ pub struct Chat {
 macro_rules! chat_columns {
     () => {
         "c.id, c.key, c.is_open, c.copy_base, c.copy_tree, c.unmerged, c.mode, c.changes, c.started_by, c.spent,
-         c.spending_cap, c.cap_is_fixed, c.model, c.parent_key, c.task_end IS NOT NULL, c.title"
+         c.spending_cap, c.cap_is_fixed, c.model, c.parent_key, coalesce(c.task_end <> 'no_changes', false), c.title"
     };
 }
 pub(crate) use chat_columns;

@@ -45,7 +45,9 @@ impl Rules<'_> {
     }
 
     pub fn merge(&self, chat: &Chat) -> Verdict {
-        refuse_if(self.queues.is_running(chat.id), Refusal::ChatRunning)
+        refuse_if(self.queues.is_running(chat.id), Refusal::ChatRunning)?;
+        let is_unfinished_task = chat.parent.is_some() && self.queues.waiting().any(|turn| turn.chat == chat.id);
+        refuse_if(is_unfinished_task, Refusal::NotApplicable("a task with no waiting messages"))
     }
 
     pub(crate) fn cap(&self, chat: &Chat) -> Verdict {
