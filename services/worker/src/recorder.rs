@@ -98,8 +98,11 @@ impl Recorder<'_> {
         if turn.stop_requested {
             self.stop.cancel();
         }
+        let cost = Step::cost_of(steps);
+        let can_go_on =
+            self.is_self_paid || [tx.site.balance, turn.allowance].into_iter().flatten().all(|left| left > cost);
         let steering = match what {
-            Write::StepsAndSteering => queues.take_steering(&mut tx, self.claim.turn).await?,
+            Write::StepsAndSteering if can_go_on => queues.take_steering(&mut tx, self.claim.turn).await?,
             _ => Vec::new(),
         };
         let turn = self.claim.turn_in(&mut queues)?;

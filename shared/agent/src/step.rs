@@ -1,6 +1,6 @@
 //! One entry of a turn's journal. This is a stored format.
 
-use plait_domain::{Conflict, Defect, LostVersion, TurnId, Usage, text};
+use plait_domain::{Conflict, Credits, Defect, LostVersion, TurnId, Usage, text};
 use plait_model::{Part, Response, ToolResult};
 use plait_protocol::{Block, Marker, MarkerKind, Question, credits::EntryKind};
 use serde::{Deserialize, Serialize};
@@ -65,6 +65,10 @@ pub struct ToolOutcome {
 }
 
 impl Step {
+    pub fn cost_of(steps: &[Self]) -> Credits {
+        steps.iter().flat_map(Self::charges).map(|(.., usage)| usage.credits).sum()
+    }
+
     /// What this step has to be charged for, each with its model.
     pub fn charges(&self) -> Vec<(EntryKind, &str, Usage)> {
         match self {

@@ -4,7 +4,7 @@ use anyhow::Result;
 use plait_agent::{Step, recall::Recollection};
 use plait_credits::ledger::{self, Spending};
 use plait_db::{Db, Json, SiteTx, params};
-use plait_domain::{ChatId, Credits, FileChange, MergePhase, MergeReport, SiteCopy, text};
+use plait_domain::{ChatId, FileChange, MergePhase, MergeReport, SiteCopy, text};
 use plait_protocol::{Event, Refusal};
 
 use crate::{Claim, Queues, Turn, lost_versions};
@@ -37,7 +37,7 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
     let bodies = steps.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
     // Only a turn that has been briefed takes up the chat's unmerged changes; a compaction has not.
     let told = matches!(steps[0], Step::Briefing { .. }).then_some(copy.base);
-    let cost: Credits = steps.iter().flat_map(Step::charges).map(|(.., usage)| usage.credits).sum();
+    let cost = Step::cost_of(steps);
     // What a task spends also counts for the chat that started it.
     let (site, parent) = (tx.site.id, turn.parent.clone());
     tx.write(

@@ -16,6 +16,9 @@ test("a choice, a form and a command are each answered once, and show their answ
   const card = (name: string) => page.getByRole("group", { name });
   await owner.open(siteId);
   await owner.send("Restyle");
+  await expect(owner.button("Answer")).toBeEnabled();
+  await owner.send("@compact");
+  await expect(owner.transcript.getByRole("note")).toHaveCount(1);
   await owner.button("Answer").click();
   await expect(card("Question").getByRole("alert")).toHaveText("Choose an option.");
   await page.getByLabel("Rustic").check();

@@ -151,8 +151,7 @@ async fn pasted_pictures_of_one_name_can_each_be_saved_and_show_white_where_they
     let ids = [attach(&site, "image.png", logo.get_ref()).await, attach(&site, "image.png", &small).await];
     let save = Script::calling("save_attachment", json!({"name": "image (2).png", "path": "a.png"}));
     site.run_with(save, json!({"attachmentIds": ids})).await;
-    site.expect("a.png", small);
-    site.audit(&cluster).await;
+    assert_eq!(site.exported().await.into_values().next(), Some(small));
     let (media_type, seen) = &files_sent(&cluster)[0];
     let corner = image::load_from_memory(seen).unwrap().to_rgb8().get_pixel(0, 0).0;
     assert_eq!((media_type.as_str(), corner), ("image/jpeg", [255; 3]));

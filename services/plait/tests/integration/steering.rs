@@ -56,3 +56,16 @@ async fn one_that_comes_too_late_runs_as_the_next_turn() {
     assert_eq!((late.was_delivered, late.follows_job_id, site.blocks(&late).await.len()), (false, None, 2));
     assert_holds(&cluster.model.just_told(), &["One more thing."]);
 }
+
+#[tokio::test]
+async fn one_that_the_turn_cannot_pay_to_read_stays_in_the_queue() {
+    let cluster = setup().charging(1.0).start().await;
+    let (site, gate) = (cluster.team("pro", 10.0).await.site().await, Gate::default());
+    site.ok("set_spending_cap", json!({"credits": 1})).await;
+    let running = site.send(&ChatKey::main(), Script::of(look().held_by(&gate))).await;
+    arrivals(&gate, 1).await;
+    let late = steer(&site, json!({"text": "One more thing.", "steer": true})).await;
+    gate.open();
+    assert_eq!(site.ended(&running).await.status, JobStatus::Stopped);
+    assert_eq!(site.job(&late).await.wait_reason, Some(WaitReason::QueuePaused));
+}

@@ -45,9 +45,13 @@ impl Rules<'_> {
     }
 
     pub fn merge(&self, chat: &Chat) -> Verdict {
-        refuse_if(self.queues.is_running(chat.id), Refusal::ChatRunning)?;
+        self.idle(chat)?;
         let is_unfinished_task = chat.parent.is_some() && self.queues.waiting().any(|turn| turn.chat == chat.id);
         refuse_if(is_unfinished_task, Refusal::NotApplicable("a task with no waiting messages"))
+    }
+
+    fn idle(&self, chat: &Chat) -> Verdict {
+        refuse_if(self.queues.is_running(chat.id), Refusal::ChatRunning)
     }
 
     pub(crate) fn cap(&self, chat: &Chat) -> Verdict {
@@ -56,7 +60,7 @@ impl Rules<'_> {
 
     /// Also the rule for discarding its changes.
     pub(crate) fn close(&self, chat: &Chat) -> Verdict {
-        self.own(chat).and(self.merge(chat))
+        self.own(chat).and(self.idle(chat))
     }
 
     pub(super) fn deletes_projects(&self) -> bool {

@@ -47,7 +47,7 @@ pub struct Turn {
     /// Neither a person nor the model has named the chat.
     pub needs_title: bool,
     /// What the chat's cap still lets it spend.
-    pub(crate) allowance: Option<Credits>,
+    pub allowance: Option<Credits>,
     /// The chat's changed files, while this turn holds a slot.
     pub(crate) changes: Vec<FileChange>,
     /// `None` for the default.

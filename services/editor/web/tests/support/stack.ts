@@ -19,7 +19,7 @@ export interface Stack {
 }
 
 const modelsAt = (baseUrl: string) => [
-  { id: "openai/standard", label: "Standard" },
+  { id: "openai/standard", label: "Standard", keyVariable: "OPENAI_API_KEY" },
   { id: "openai/large", label: "Large" },
   { id: "openai/scripted", label: "Demo", baseUrl },
 ];
@@ -40,6 +40,7 @@ export async function withStack(modelUrl: string, run: (stack: Stack) => Promise
       PLAIT_MODEL: "openai/standard",
       PLAIT_MODELS: catalogue,
       PLAIT_MODEL_BASE_URL: modelUrl,
+      OPENAI_API_KEY: "for-the-scripted-model",
       PLAIT_CACHE_DIR: join(folder, "cache"),
       PLAIT_SIGN_UP: "open",
     },

@@ -65,8 +65,8 @@ function WaysOn({ message: { jobId, status, blocks, stopReason }, chat }: { mess
   );
 }
 
-function NextMove({ message: { jobId, mode, hasQuestion, context, merge }, chat }: { message: Message; chat: Chat }) {
-  if (hasQuestion || context.intent?.kind === "compact") return null;
+function NextMove({ message: { jobId, mode, hasQuestion, merge }, chat }: { message: Message; chat: Chat }) {
+  if (hasQuestion) return null;
   if (mode === "plan") return <FollowUpButton operation="approve_plan" {...{ chat, jobId }} />;
   return (
     merge?.state === "unmerged" && chat.unmerged && <FollowUpButton operation="get_unstuck" {...{ chat, jobId }} />

@@ -27,6 +27,8 @@ export function Transcript({
   const anchor = messages.findIndex((message) => message.jobId === top.jobId);
   const first = Math.max(0, (anchor < 0 ? messages.length : anchor + 1) - top.reach);
   const hasEarlier = first > 0 || earlier.hasNextPage;
+  // A compaction leaves the question or failure before it open.
+  const last = messages.findLast((message) => message.context.intent?.kind !== "compact");
 
   const showEarlier = () => {
     if (!hasEarlier || earlier.isFetchingNextPage) return;
@@ -62,7 +64,7 @@ export function Transcript({
               <Turn
                 message={message}
                 chat={chat}
-                isLast={message === messages.at(-1)}
+                isLast={message === last}
                 isUndone={undone.has(message.jobId)}
                 answer={answers.get(message.jobId)}
               />
