@@ -100,7 +100,7 @@ test("a workspace's own key is stored, shown by its ending, and removed", async 
   await page.getByLabel("API key").fill("not-a-real-key-1234");
   await owner.confirm("Save key");
   await expect(page.getByText("Key ending in 1234")).toBeVisible();
-  await expect(page.getByRole("row", { name: "Large" })).toContainText("On your own key");
+  await expect(page.getByRole("row", { name: "Standard" })).toContainText("On your own key");
   await owner.button("Remove").click();
   await owner.confirm("Remove key");
   await expect(page.getByRole("row", { name: "openai" })).toContainText("No key");
