@@ -1,0 +1,30 @@
+// Sets aside exceptions that come from having no internet, or that only repeat a failed load.
+
+import { ORIGIN } from "./site.mjs";
+
+const NETWORK_FAILURE =
+  /failed to (?:fetch|load|send)|network ?(?:error|request)|(?:could not|unable to) (?:be )?(?:load|reach|connect)|offline|^Uncaught.* (?:Event|Script)\b/i;
+const FAILED_IMPORT = /Failed to fetch dynamically imported module/;
+
+/**
+ * @param {string} exception With its stack.
+ * @param {import("./page-load.mjs").PageLoad} load
+ */
+export function isSitesFault(exception, { unreachable, failures, isOutdated }) {
+  const [headline, topFrame = ""] = exception.split("\n    at ");
+  if (topFrame.includes(`${ORIGIN}/@vite/client`) || headline.includes("WebSocket closed without opened")) return false;
+  if (FAILED_IMPORT.test(headline) && (failures.length > 0 || isOutdated)) return false;
+  // A page that was served in place of a script.
+  if (headline.startsWith("SyntaxError") && failures.some(({ url }) => topFrame.startsWith(`${url}:`))) {
+    return failures.every(({ kind }) => kind !== "script");
+  }
+  if (unreachable.length > 0 && NETWORK_FAILURE.test(headline)) return false;
+
+  const scripts = unreachable.filter(({ isScript }) => isScript).map(({ url }) => url.toLowerCase());
+  const missing = headline.match(/^(?:ReferenceError: (\S+) is not defined|TypeError: window\.(\w+)\S* is not a)/);
+  if (!missing || scripts.length === 0) return true;
+  // Components import what they use, so one analytics script must not excuse every forgotten import.
+  const name = (missing[1] ?? missing[2]).toLowerCase();
+  const isInComponent = missing[1] !== undefined && /\.[jt]sx[?:]/.test(topFrame);
+  return isInComponent && name.length > 3 && !scripts.some((url) => url.includes(name));
+}

@@ -1,0 +1,51 @@
+function reportNavigation() {
+  let reported = "";
+  const report = () => {
+    const message = { plait: "navigation", page: currentPage(), title: document.title };
+    const summary = JSON.stringify(message);
+    if (summary !== reported) tellEditor(message);
+    reported = summary;
+  };
+
+  for (const method of /** @type {const} */ (["pushState", "replaceState"])) {
+    const original = history[method];
+    history[method] = function (...args) {
+      original.apply(this, args);
+      report();
+    };
+  }
+  addEventListener("popstate", report);
+  addEventListener("hashchange", report);
+  addEventListener("pageshow", ({ persisted }) => {
+    if (persisted) reported = "";
+    report();
+  });
+  document.addEventListener("DOMContentLoaded", () => {
+    report();
+    // A router sets the title some time after the address.
+    new MutationObserver(report).observe(document.head, { childList: true, characterData: true, subtree: true });
+  });
+}
+
+if (isFramed) reportNavigation();
+
+onCommand("go", ({ page }) => {
+  const url = typeof page === "string" && ownUrl(page);
+  if (url) location.assign(url);
+});
+onCommand("history", ({ delta }) => {
+  if (typeof delta !== "number" || !Number.isInteger(delta)) return;
+  // A frame shares its history with the editor, which must not be the one to go back.
+  const entries = /** @type {FrameHistory | undefined} */ (Reflect.get(window, "navigation"));
+  if (!entries?.currentEntry) return history.go(delta);
+  const entry = entries.entries()[entries.currentEntry.index + delta];
+  if (entry) entries.traverseTo(entry.key);
+});
+onCommand("reload", () => location.reload());
+
+/**
+ * @typedef {object} FrameHistory The part of the Navigation API in use here.
+ * @property {{ index: number } | null} currentEntry
+ * @property {() => { key: string }[]} entries
+ * @property {(key: string) => unknown} traverseTo
+ */
