@@ -10,7 +10,7 @@ import { pageOf, siteUrl } from "./inspect/site.mjs";
 const PAGES_AT_ONCE = 3;
 /** Times from the start of this process. */
 const LAST_START_MS = 22_000;
-const LOADING_ENDS_MS = 31_000;
+const LOADING_ENDS_MS = 30_000;
 const EXPLAINING_ENDS_MS = 37_000;
 const NOT_A_PAGE = /\.(?!html?$)[a-z][a-z\d]{1,4}$/i;
 
@@ -26,18 +26,18 @@ const browser = process.env.CHROMIUM ? await Browser.launch(process.env.CHROMIUM
 const visits = new Map();
 let started = 0;
 
+/** @param {typeof inspection.screenshot} screen */
+async function visitNext(screen) {
+  const page = pages[started++];
+  const visit = await (browser
+    ? visitInBrowser(browser, page, screen, LOADING_ENDS_MS)
+    : visitOverHttp(page, LOADING_ENDS_MS));
+  visits.set(page, visit);
+  return visit;
+}
+
 async function visitRemaining() {
-  while (started < pages.length && performance.now() < LAST_START_MS) {
-    const isFirst = started === 0;
-    const page = pages[started++];
-    const visit = browser
-      ? await visitInBrowser(browser, page, isFirst ? inspection.screenshot : null, LOADING_ENDS_MS)
-      : await visitOverHttp(page, LOADING_ENDS_MS);
-    visits.set(page, visit);
-    if (visit.screenshot) writeFileSync("screenshot.jpg", visit.screenshot);
-    if (isFirst) pages.push(...furtherPages(visit.links));
-    if (isFirst) return;
-  }
+  while (started < pages.length && performance.now() < LAST_START_MS) await visitNext(null);
 }
 
 /** @param {string[]} links */
@@ -49,7 +49,11 @@ function furtherPages(links) {
 }
 
 // The first page goes alone: it has the links, and fills the server's and the browser's caches for the others.
-await visitRemaining();
+if (pages.length > 0) {
+  const { links, screenshot } = await visitNext(inspection.screenshot);
+  if (screenshot) writeFileSync("screenshot.jpg", screenshot);
+  pages.push(...furtherPages(links));
+}
 await Promise.all(Array.from({ length: PAGES_AT_ONCE }, visitRemaining));
 browser?.close();
 

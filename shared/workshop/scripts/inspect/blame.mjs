@@ -4,6 +4,7 @@ import { ORIGIN } from "./site.mjs";
 
 const NETWORK_FAILURE =
   /failed to (?:fetch|load|send)|network ?(?:error|request)|(?:could not|unable to) (?:be )?(?:load|reach|connect)|offline|^Uncaught.* (?:Event|Script)\b/i;
+const SERVER_NETWORK_FAILURE = /fetch failed|EAI_AGAIN|ENOTFOUND|ENETUNREACH|FailedToFetchRemote/;
 const FAILED_IMPORT = /Failed to fetch dynamically imported module/;
 
 /**
@@ -27,4 +28,9 @@ export function isSitesFault(exception, { unreachable, failures, isOutdated }) {
   const name = (missing[1] ?? missing[2]).toLowerCase();
   const isInComponent = missing[1] !== undefined && /\.[jt]sx[?:]/.test(topFrame);
   return isInComponent && name.length > 3 && !scripts.some((url) => url.includes(name));
+}
+
+/** Whether the server failed because it, too, has no internet. @param {string} message */
+export function isServerOffline(message) {
+  return SERVER_NETWORK_FAILURE.test(message.split("\n")[0]);
 }

@@ -11,6 +11,8 @@ const BUSY_MS = 2_500;
 const HANG_MS = 8_000;
 /** Less than this proves no hang, only that time ran out. */
 const LEAST_HANG_MS = 4_000;
+/** For links and the screenshot, when loading has taken all of its time. */
+const LAST_LOOK_MS = 4_000;
 const MAX_RELOADS = 4;
 
 /** @typedef {import("./report.mjs").Visit} Visit */
@@ -23,15 +25,17 @@ const MAX_RELOADS = 4;
  * @returns {Promise<Visit>}
  */
 export async function visitInBrowser(browser, page, screen, deadline) {
-  const tab = await Tab.open(browser, screen);
+  const tab = await Tab.open(browser, screen, deadline + LAST_LOOK_MS);
+  const bodies = await tab.keepStylesheetErrors();
   const { load, problem } = await loadUntilSettled(tab, page, deadline);
   if (!browser.isRunning) throw new Error("Chromium ended while a page was loading.");
 
-  const failures = [...load.failures];
+  /** @type {Visit["failures"]} */
+  const failures = load.failures.map((failure) => ({ ...failure, body: bodies.get(failure.url.href) }));
   const exceptions = [...load.exceptions.values()].filter((text) => isSitesFault(text, load));
   /** @type {Visit} */
   const visit = { page, links: [], failures, exceptions, problem };
-  if (!problem) {
+  if (!problem && !load.hasLeftSite) {
     const { requestId, url, status } = load.document ?? {};
     /** @type {{ body: string } | undefined} */
     const source = await tab.ask("Network.getResponseBody", { requestId });
@@ -69,6 +73,7 @@ async function loadUntilSettled(tab, page, deadline) {
     await sleep(POLL_MS);
     if (load.hasCrashed)
       return { load, problem: "The page crashed the browser's tab, perhaps by using up its memory." };
+    if (load.hasLeftSite) return { load };
     if (load.document?.status === undefined && !load.isLoaded) continue;
 
     const [asked, askedAt] = [load, performance.now()];

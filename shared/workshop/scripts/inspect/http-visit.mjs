@@ -30,8 +30,8 @@ export async function visitOverHttp(page, deadline) {
     // Packages are large, and not what an edit breaks.
     if (/\/node_modules\/(?:\.vite|vite)\//.test(file.pathname)) return;
     const { url: base, answer: found } = await follow(file, kind, deadline);
-    if (!found || isOutdated(found) || found.location) return;
-    if (isFailure(kind, found)) return visit.failures.push({ url: file, kind, status: found.status });
+    if (!found || isOutdated(file, found) || found.location) return;
+    if (isFailure(kind, found)) return visit.failures.push({ url: file, kind, status: found.status, body: found.body });
     return kind === "script" && checkImports(found.body, base);
   }
   /** @param {string} code @param {URL} base */

@@ -4,8 +4,7 @@ import { isFailure, isOutdated, siteUrl } from "./site.mjs";
 
 const MAX_EXCEPTIONS = 50;
 /** How frameworks log an error that they caught while rendering. */
-const RENDER_FAILURE =
-  /The above error occurred|caught the following error|Error hydrating|react[_-]stack[_-]bottom[_-]frame|renderWithHooks/;
+const RENDER_FAILURE = /The above error occurred|caught the following error|Error hydrating/;
 
 /** @type {Record<string, import("./site.mjs").Kind | undefined>} */
 const KINDS = { Script: "script", Stylesheet: "stylesheet" };
@@ -23,6 +22,7 @@ export class PageLoad {
   isLoaded = false;
   isOutdated = false;
   hasCrashed = false;
+  hasLeftSite = false;
   lastActivity = performance.now();
   /** @type {{ requestId: string, url: URL, status?: number } | undefined} */
   document;
@@ -60,6 +60,7 @@ export class PageLoad {
       const url = siteUrl(request.url);
       if (!url) {
         this.#finish(requestId);
+        if (type === "Document" && frameId === this.#frameId) this.hasLeftSite = true;
         if (request.url.startsWith("http")) this.unreachable.push({ url: request.url, isScript: type === "Script" });
       } else if (type === "Document" && frameId === this.#frameId) {
         this.document = { requestId, url };
@@ -73,7 +74,7 @@ export class PageLoad {
       const { url, kind } = this.pending.get(requestId) ?? {};
       if (!url || !kind) return;
       if (requestId === this.document?.requestId) this.document.status = response.status;
-      if (isOutdated(response)) this.isOutdated = true;
+      if (isOutdated(url, response)) this.isOutdated = true;
       else if (isFailure(kind, { status: response.status, type: response.mimeType })) {
         this.failures.push({ url, kind, status: response.status });
       }

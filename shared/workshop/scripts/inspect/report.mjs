@@ -1,3 +1,4 @@
+import { isServerOffline } from "./blame.mjs";
 import { askServer } from "./server-error.mjs";
 import { withOriginalLines } from "./stack.mjs";
 import { keyOf, tidy } from "./wording.mjs";
@@ -5,7 +6,7 @@ import { keyOf, tidy } from "./wording.mjs";
 const MAX_ERRORS = 20;
 
 /**
- * @typedef {{ url: URL, kind: import("./site.mjs").Kind, status?: number, reason?: string }} Failure
+ * @typedef {{ url: URL, kind: import("./site.mjs").Kind, status?: number, reason?: string, body?: string }} Failure
  * @typedef {{ message: string, key: string }} Finding
  *
  * @typedef {object} Visit
@@ -40,7 +41,8 @@ async function* findings(visits, deadline) {
     for (const failure of failures.toSorted((a, b) => a.url.href.localeCompare(b.url.href))) {
       if (explained.has(failure.url.href)) continue;
       explained.add(failure.url.href);
-      yield { page, ...(await explain(failure, deadline)) };
+      const finding = await explain(failure, deadline);
+      if (!isServerOffline(finding.message)) yield { page, ...finding };
     }
     for (const exception of new Set(exceptions)) {
       yield { page, message: await withOriginalLines(exception, deadline), key: keyOf(exception) };
@@ -55,7 +57,7 @@ async function* findings(visits, deadline) {
  */
 async function explain(failure, deadline) {
   const { url, kind, status = 0, reason } = failure;
-  const { error, text } = status >= 500 ? await askServer(failure, deadline) : {};
+  const { error, text } = reason ? {} : await askServer(failure, deadline);
   const file = kind === "page" ? "" : url.pathname.slice(1);
   if (error) return describeServerError(error, file);
 
@@ -70,12 +72,7 @@ function describeServerError({ name, message, id, loc, frame, stack = "" }, requ
   const file = (loc?.file ?? id ?? requested).split("?")[0];
   const headline = name && name !== "Error" ? `${name}: ${message}` : message;
   const place = file && `    at ${file}${loc?.line ? `:${loc.line}` : ""}`;
-  const ownFrames = stack.split("\n").filter((line) => /^\s+at .*\/site\/(?!node_modules)/.test(line));
-  const parts = [
-    headline.trimEnd(),
-    place,
-    frame?.trim() && !message.includes(frame.trim()) ? frame : "",
-    ...ownFrames,
-  ];
+  const ownFrames = stack.split("\n").filter((line) => /^\s+at \S+ .*\/site\/(?!node_modules)/.test(line));
+  const parts = [headline.trimEnd(), place, frame && !/\d +[|│]/.test(message) ? frame.trimEnd() : "", ...ownFrames];
   return { message: parts.filter(Boolean).join("\n"), key: keyOf(headline, file) };
 }

@@ -5,9 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SITE_SOCKET } from "../relay.mjs";
 import { get, isCutShort, signalAt } from "./site.mjs";
 
-/** Astro sends the error 200 ms after the response. One that comes much sooner is another request's. */
-const EARLIEST_ERROR_MS = 150;
-const LATEST_ERROR_MS = 3_000;
+const OPENING_MS = 3_000;
+/** When the error comes, counted from the response. Astro waits 200 ms, so a much earlier one is another page's. */
+const ASTRO_TIMING = { earliest: 150, latest: 3_000 };
+const VITE_TIMING = { earliest: -Infinity, latest: 50 };
 
 /**
  * @typedef {object} ViteError
@@ -24,10 +25,18 @@ const LATEST_ERROR_MS = 3_000;
  * @param {number} deadline
  * @returns {Promise<{ error?: ViteError, text?: string }>} The dev server's error, or else the response's text.
  */
-export async function askServer({ url, kind }, deadline) {
-  const { body = "", status = 0 } = (await get(url, kind, deadline)) ?? {};
-  if (isCutShort(body)) return { error: await errorFromSocket(url, kind, deadline) };
-  if (status < 500) return {};
+export async function askServer(failure, deadline) {
+  const { url, kind } = failure;
+  const { body = "", status = 0 } = failure.body ? failure : ((await get(url, kind, deadline)) ?? {});
+  if (isCutShort(body)) {
+    const error = await errorFromSocket(failure, ASTRO_TIMING, deadline);
+    return { error: error && withoutMarkup(error) };
+  }
+  if (status < 500) {
+    // As another server's middleware, Vite passes on a file that does not compile as if it were missing.
+    const error = await errorFromSocket(failure, VITE_TIMING, deadline);
+    return error?.id?.includes(url.pathname) ? { error } : {};
+  }
   // Vite's error page builds its overlay from this, and Next's has the error among its data.
   const embedded = body.match(/(?:const error = |new ErrorOverlay\()(\{.*\})|id="__NEXT_DATA__"[^>]*>(\{.*?\})<\//);
   const error = embedded && (parse(embedded[1]) ?? parse(embedded[2])?.err);
@@ -46,26 +55,37 @@ function parse(json) {
 }
 
 /**
- * Astro tells only the hot-reload socket, so this listens there and makes the request again.
- * @param {URL} url
- * @param {import("./site.mjs").Kind} kind
+ * Some errors go only to the hot-reload socket, so this listens there and makes the request again.
+ * @param {import("./report.mjs").Failure} failure
+ * @param {{ earliest: number, latest: number }} timing
  * @param {number} deadline
  * @returns {Promise<ViteError | undefined>}
  */
-async function errorFromSocket(url, kind, deadline) {
+async function errorFromSocket({ url, kind }, { earliest, latest }, deadline) {
   const socket = await openReloadSocket(deadline);
   if (!socket) return undefined;
-  let earliest = Infinity;
+  let answeredAt = Infinity;
   /** @type {Promise<ViteError>} */
   const error = new Promise((resolve) => {
     readMessages(socket, (text) => {
       const message = parse(text);
-      if (message?.type === "error" && performance.now() > earliest) resolve(message.err);
+      if (message?.type === "error" && performance.now() - answeredAt >= earliest) resolve(message.err);
     });
   });
   await get(url, kind, deadline);
-  earliest = performance.now() + EARLIEST_ERROR_MS;
-  return Promise.race([error, sleep(LATEST_ERROR_MS, undefined)]).finally(() => socket.destroy());
+  answeredAt = performance.now();
+  const patience = Math.max(0, Math.min(latest, deadline - answeredAt));
+  return Promise.race([error, sleep(patience, undefined)]).finally(() => socket.destroy());
+}
+
+/** Astro writes the message as HTML, for its overlay. @param {ViteError} error */
+function withoutMarkup(error) {
+  /** @type {Record<string, string>} */
+  const entities = { "&amp;": "&", "&lt;": "<", "&gt;": ">", "&quot;": '"', "&#39;": "'" };
+  const text = String(error.message)
+    .replace(/<\/?code>/g, "`")
+    .replace(/<\/?(?:a|b)\b[^>]*>/g, "");
+  return { ...error, message: text.replace(/&#?\w+;/g, (entity) => entities[entity] ?? entity) };
 }
 
 /** @param {number} deadline @returns {Promise<import("node:stream").Duplex | undefined>} */
@@ -78,7 +98,7 @@ function openReloadSocket(deadline) {
     "sec-websocket-key": Buffer.alloc(16).toString("base64"),
     "sec-websocket-protocol": "vite-hmr",
   };
-  const signal = signalAt(Math.min(deadline, performance.now() + LATEST_ERROR_MS));
+  const signal = signalAt(Math.min(deadline, performance.now() + OPENING_MS));
   return new Promise((resolve) => {
     const request = http.get({ socketPath: SITE_SOCKET, headers, signal, agent: false });
     request.on("error", () => resolve(undefined)).on("response", () => resolve(undefined));

@@ -73,9 +73,11 @@ async function read(response) {
 
 /**
  * Vite's answer for a dependency that it has just bundled anew. Loading the page again mends it.
+ * @param {URL} url
  * @param {{ status: number, statusText: string }} answer
  */
-export function isOutdated({ status, statusText }) {
+export function isOutdated(url, { status, statusText }) {
+  if (status === 404) return url.pathname.includes("/node_modules/.vite/");
   return status === 504 && /^Outdated|Optimize/i.test(statusText);
 }
 

@@ -5,6 +5,17 @@ const MAX_HEIGHT = 4_000;
 const JPEG_QUALITY = 70;
 
 /** @typedef {{ width: number, height: number, fullPage: boolean }} Screen */
+/** @typedef {{ requestId: string, request: { url: string }, responseStatusCode?: number }} PausedResponse */
+
+/** A tall capture resizes the page, which can start animations again; with this they end at once. */
+const HOLD_STILL = `{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(\`
+    *, ::before, ::after { animation-duration: 0s !important; animation-delay: 0s !important;
+      transition-duration: 0s !important; transition-delay: 0s !important }
+    astro-dev-toolbar { display: none !important }\`);
+  document.adoptedStyleSheets.push(sheet);
+}`;
 
 /** Brings the page to how a reader would see it after a moment: images loaded, entrances played. */
 const AT_REST = `(async () => {
@@ -33,14 +44,19 @@ export class Tab {
   #browser;
   #targetId;
   #sessionId;
+  #deadline;
 
-  /** @param {import("./browser.mjs").Browser} browser @param {Screen | null} screen */
-  static async open(browser, screen) {
+  /**
+   * @param {import("./browser.mjs").Browser} browser
+   * @param {Screen | null} screen
+   * @param {number} deadline No answer is awaited beyond it.
+   */
+  static async open(browser, screen, deadline) {
     /** @type {{ targetId: string }} */
     const { targetId } = await browser.send("Target.createTarget", { url: "about:blank", newWindow: true });
     /** @type {{ sessionId: string }} */
     const { sessionId } = await browser.send("Target.attachToTarget", { targetId, flatten: true });
-    const tab = new Tab(browser, targetId, sessionId);
+    const tab = new Tab(browser, targetId, sessionId, deadline);
     const { width, height } = screen ?? DEFAULT_SCREEN;
     tab.onEvent((method) => {
       if (method === "Page.javascriptDialogOpening") void tab.ask("Page.handleJavaScriptDialog", { accept: true });
@@ -52,8 +68,14 @@ export class Tab {
     return tab;
   }
 
-  /** @param {import("./browser.mjs").Browser} browser @param {string} targetId @param {string} sessionId */
-  constructor(browser, targetId, sessionId) {
+  /**
+   * @param {import("./browser.mjs").Browser} browser
+   * @param {string} targetId
+   * @param {string} sessionId
+   * @param {number} deadline
+   */
+  constructor(browser, targetId, sessionId, deadline) {
+    this.#deadline = deadline;
     this.#browser = browser;
     this.#targetId = targetId;
     this.#sessionId = sessionId;
@@ -78,13 +100,32 @@ export class Tab {
   ask(method, params, patience = 3_000) {
     /** @type {Promise<Result>} */
     const answer = this.#browser.send(method, params, this.#sessionId);
-    return Promise.race([answer.catch(() => undefined), sleep(patience, undefined)]);
+    const wait = Math.max(0, Math.min(patience, this.#deadline - performance.now()));
+    return Promise.race([answer.catch(() => undefined), sleep(wait, undefined)]);
   }
 
   /** Whether the page's thread gets to a command in time. A refusal is an answer too. @param {number} patience */
   responds(patience) {
     const answer = this.#browser.send("Runtime.evaluate", { expression: "0" }, this.#sessionId);
     return Promise.race([Promise.allSettled([answer]).then(() => true), sleep(Math.max(0, patience), false)]);
+  }
+
+  /**
+   * Keeps what the server says when a stylesheet fails. The browser drops it, and Tailwind says it only once.
+   * @returns {Promise<Map<string, string>>} Response bodies by address, filled as they come.
+   */
+  async keepStylesheetErrors() {
+    const bodies = new Map();
+    this.onEvent(async (method, /** @type {PausedResponse} */ { requestId, request, responseStatusCode = 0 }) => {
+      if (method !== "Fetch.requestPaused") return;
+      /** @type {{ body: string, base64Encoded: boolean } | undefined} */
+      const answer = responseStatusCode >= 500 ? await this.ask("Fetch.getResponseBody", { requestId }) : undefined;
+      if (answer)
+        bodies.set(request.url, Buffer.from(answer.body, answer.base64Encoded ? "base64" : "utf8").toString());
+      await this.ask("Fetch.continueRequest", { requestId });
+    });
+    await this.ask("Fetch.enable", { patterns: [{ resourceType: "Stylesheet", requestStage: "Response" }] });
+    return bodies;
   }
 
   /** @returns {Promise<string[]>} */
@@ -95,6 +136,7 @@ export class Tab {
 
   /** @param {Screen} screen */
   async screenshot({ width, height, fullPage }) {
+    await this.#evaluate(HOLD_STILL);
     await this.#evaluate(fullPage ? SCROLL_THROUGH : AT_REST);
     const pageHeight = fullPage ? Number(await this.#evaluate("document.documentElement.scrollHeight")) : 0;
     const clip = { x: 0, y: 0, width, height: Math.min(pageHeight, MAX_HEIGHT), scale: 1 };

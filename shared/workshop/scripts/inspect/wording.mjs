@@ -5,7 +5,7 @@ import { stripVTControlCharacters } from "node:util";
 const MAX_MESSAGE = 2_000;
 const MAX_KEY = 300;
 const CODE_FRAME = /^\s*(?:>?\s*\d*\s*[|│┃]|[╭╰─┌└·])/;
-const SOURCE_FILE = /([^\s(]+\.(?:[cm]?[jt]sx?|astro|vue|svelte|mdx?)):\d+/;
+const SOURCE_FILE = /([^\s(?]+\.(?:[cm]?[jt]sx?|astro|vue|svelte|mdx?))(?:\?\S*)?:\d+/;
 
 /** @param {string} text */
 export function tidy(text) {

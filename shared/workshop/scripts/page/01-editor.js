@@ -46,7 +46,7 @@ function shorten(text, length) {
 
 /** @param {string} html */
 function withoutStamps(html) {
-  return html.replace(/ data-(?:plait-source|astro-source-file|astro-source-loc)="[^"]*"/g, "");
+  return html.replace(/ data-(?:plait-source|astro-source-file|astro-source-loc|astro-cid-\w+)="[^"]*"/g, "");
 }
 
 /**
@@ -77,3 +77,6 @@ function createLayer(tag, css) {
     hide: () => host.remove(),
   };
 }
+
+// A new document is an update too: whatever was wrong with the last one is past.
+tellEditor({ plait: "updated" });

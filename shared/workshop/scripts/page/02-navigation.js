@@ -31,7 +31,8 @@ if (isFramed) reportNavigation();
 
 onCommand("go", ({ page }) => {
   const url = typeof page === "string" && ownUrl(page);
-  if (url) location.assign(url);
+  // A frame's entries would fill the history of the editor's tab.
+  if (url) location.replace(url);
 });
 onCommand("history", ({ delta }) => {
   if (typeof delta !== "number" || !Number.isInteger(delta)) return;

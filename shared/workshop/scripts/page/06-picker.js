@@ -84,6 +84,8 @@ function pick(event) {
 
 function startPicking() {
   picking = new AbortController();
+  // For Escape to arrive here.
+  window.focus();
   const options = { capture: true, passive: false, signal: picking.signal };
   const highlight = createHighlight();
   /** @param {Event} event */

@@ -22,7 +22,7 @@ function watchReloadSockets() {
 }
 
 /**
- * After a failure Vite tries the server's own address, which here would be the reader's computer.
+ * The address that a server knows itself by would here be the reader's computer.
  * @param {string} address
  */
 function atOwnOrigin(address) {
@@ -35,13 +35,18 @@ let retryTimer;
 
 /** @param {WebSocket} socket */
 function followVite(socket) {
+  let hasOpened = false;
   socket.addEventListener("open", () => {
+    hasOpened = true;
     clearInterval(retryTimer);
     retryTimer = undefined;
     if (isFramed) void reportHotUpdates();
   });
-  // Vite gives up on a socket that never opened.
-  socket.addEventListener("close", () => (retryTimer ??= reloadWhenBack(socket.url)));
+  socket.addEventListener("close", (event) => {
+    // Told of a socket that never opened, Vite 5 reloads without end and later versions give up.
+    if (!hasOpened) event.stopImmediatePropagation();
+    retryTimer ??= reloadWhenBack(socket.url);
+  });
 }
 
 /** @param {string} address */
@@ -49,9 +54,13 @@ function reloadWhenBack(address) {
   /** @type {WebSocket | undefined} */
   let attempt;
   let count = 0;
+  let patientUntil = 0;
   return window.setInterval(() => {
-    if (document.hidden || attempt?.readyState === NativeWebSocket.CONNECTING) return;
-    // A restarted server refuses the old token but answers a ping, which Vite 5 does not know.
+    const isAwaited = attempt?.readyState === NativeWebSocket.CONNECTING && Date.now() < patientUntil;
+    if (document.hidden || isAwaited) return;
+    attempt?.close();
+    patientUntil = Date.now() + OPENING_PATIENCE_MS;
+    // A restarted server refuses the old token but answers a ping, though Vite 5 leaves one hanging.
     attempt = new NativeWebSocket(address, count++ % 2 ? "vite-hmr" : "vite-ping");
     attempt.addEventListener("open", () => {
       clearInterval(retryTimer);
@@ -64,7 +73,10 @@ function reloadWhenBack(address) {
 async function reportHotUpdates() {
   const script = document.querySelector('script[src$="/@vite/client"]');
   const client = await import(script?.getAttribute("src") ?? "/@vite/client").catch(() => undefined);
-  client?.createHotContext("/__plait/page.js").on("vite:afterUpdate", () => tellEditor({ plait: "updated" }));
+  client?.createHotContext("/__plait/page.js").on("vite:afterUpdate", () => {
+    // Vite also says this of an update that did not compile.
+    if (!document.querySelector("vite-error-overlay")) tellEditor({ plait: "updated" });
+  });
 }
 
 if (plainVersion === null) watchReloadSockets();
