@@ -4,7 +4,7 @@ CREATE TYPE scope AS ENUM ('sites:read', 'sites:write', 'sites:delete', 'workspa
 CREATE TYPE turn_state AS ENUM ('waiting', 'ready', 'running', 'merging', 'ended');
 CREATE TYPE turn_outcome AS ENUM ('finished', 'stopped', 'failed');
 CREATE TYPE chat_mode AS ENUM ('build', 'plan');
-CREATE TYPE merge_phase AS ENUM ('waiting', 'merging', 'resolving', 'fixing', 'merged');
+CREATE TYPE merge_phase AS ENUM ('waiting', 'merging', 'resolving', 'fixing', 'checking', 'merged');
 CREATE TYPE wait_reason AS ENUM (
     'chat_busy', 'running_limit', 'credits_reserved', 'queue_paused', 'waiting_for_job', 'site_locked', 'starting'
 );
@@ -15,6 +15,14 @@ CREATE TYPE member_role AS ENUM ('viewer', 'content_editor', 'editor', 'admin', 
 CREATE TYPE link_kind AS ENUM ('invitation', 'sign_in', 'password_reset');
 CREATE TYPE title_source AS ENUM ('excerpt', 'model', 'person');
 CREATE TYPE ledger_kind AS ENUM ('grant', 'response', 'media', 'title', 'charge');
+CREATE TYPE preview_state AS ENUM ('starting', 'installing', 'ready', 'failed', 'stopped');
+CREATE TYPE publish_status AS ENUM ('running', 'published', 'failed');
+CREATE TYPE chat_publish AS ENUM ('waiting', 'started', 'not_merged', 'already_running', 'not_started');
+CREATE TYPE delivery_state AS ENUM ('pending', 'delivered', 'failed');
+CREATE TYPE webhook_event AS ENUM (
+    'site.published', 'site.publish_failed', 'site.rolled_back', 'site.unpublished', 'turn.ended', 'changes.merged',
+    'changes.unmerged', 'credits.low', 'credits.used_up', 'webhook.test'
+);
 
 CREATE TABLE users (
     id             uuid PRIMARY KEY,
@@ -131,7 +139,9 @@ CREATE TABLE balances (
     workspace_id uuid PRIMARY KEY REFERENCES workspaces,
     balance      bigint NOT NULL DEFAULT 0 CHECK (balance >= 0),
     -- Lets the statement that charges return how much of the cost the balance covered.
-    last_paid    bigint NOT NULL DEFAULT 0
+    last_paid    bigint NOT NULL DEFAULT 0,
+    -- A tenth of the balance after the last grant.
+    low_mark     bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 20);
 
 -- No foreign keys: an entry outlives what it names.
@@ -170,6 +180,8 @@ CREATE TABLE sites (
     id                 uuid PRIMARY KEY,
     workspace_id       uuid NOT NULL REFERENCES workspaces,
     name               text NOT NULL,
+    -- The first label of its host name.
+    slug               text NOT NULL UNIQUE,
     head_commit        bytea NOT NULL,
     head_tree          bytea NOT NULL,
     last_pack          bigint NOT NULL DEFAULT 0,
@@ -188,6 +200,19 @@ CREATE TABLE sites (
     -- Each counts the changes to a table, so that a site which has no rows there costs no query.
     locks_version      bigint NOT NULL DEFAULT 0,
     facts_version      bigint NOT NULL DEFAULT 0,
+    has_webhooks       boolean NOT NULL DEFAULT false,
+    has_page_errors    boolean NOT NULL DEFAULT false,
+    last_publish       bigint NOT NULL DEFAULT 0,
+    is_publishing      boolean NOT NULL DEFAULT false,
+    -- The publishes whose releases were online last, the current one first; none while it is offline.
+    releases           uuid[] NOT NULL DEFAULT '{}',
+    publish_settings   json NOT NULL DEFAULT '{}',
+    -- A preview has got past its start, so turns wait for its check.
+    is_previewing      boolean NOT NULL DEFAULT false,
+    -- What somebody chose for the preview to show. A turn counts only while it runs.
+    live_turn          uuid,
+    shows_merged_only  boolean NOT NULL DEFAULT false,
+    needs_screenshot   boolean NOT NULL DEFAULT false,
     -- What the plan allows this site, copied here so that the site's own lock guards it.
     open_chats         smallint NOT NULL,
     running_chats      smallint NOT NULL,
@@ -199,6 +224,7 @@ CREATE TABLE sites (
 ) WITH (fillfactor = 50);
 CREATE INDEX sites_by_workspace ON sites (workspace_id, id);
 CREATE INDEX sites_with_new_terms ON sites (workspace_id) WHERE has_new_terms;
+CREATE INDEX sites_to_screenshot ON sites (id) WHERE needs_screenshot;
 
 -- Guarded by the workspace's lock.
 CREATE TABLE site_roles (
@@ -370,6 +396,9 @@ CREATE TABLE turns (
     dropped_work       boolean NOT NULL DEFAULT false,
     -- The report of the latest round.
     merge              json,
+    -- Its latest landing, if it went on after one, and what it was told of the preview.
+    landed             json,
+    publish            chat_publish,
     input_tokens       bigint NOT NULL DEFAULT 0,
     cache_read_tokens  bigint NOT NULL DEFAULT 0,
     cache_write_tokens bigint NOT NULL DEFAULT 0,
@@ -487,3 +516,147 @@ CREATE TABLE events (
     body          json NOT NULL,
     PRIMARY KEY (site_id, number)
 );
+
+-- A preview that is wanted or running. Its node renews it without the site's lock.
+CREATE TABLE previews (
+    site_id      uuid PRIMARY KEY REFERENCES sites,
+    workspace_id uuid NOT NULL,
+    -- Random, and new with each claim. Its node answers only those who know it.
+    claim        text,
+    -- Where the node that has claimed it listens.
+    address      text,
+    state        preview_state NOT NULL DEFAULT 'starting',
+    error        text,
+    -- The end of the claim's lease; with no claim, when its message is sent again.
+    retry_at     timestamptz NOT NULL,
+    used_at      timestamptz NOT NULL DEFAULT now()
+) WITH (fillfactor = 50);
+CREATE INDEX previews_by_workspace ON previews (workspace_id);
+
+CREATE TABLE preview_links (
+    id         uuid PRIMARY KEY,
+    hash       bytea NOT NULL UNIQUE,
+    site_id    uuid NOT NULL REFERENCES sites,
+    name       text,
+    expires_at timestamptz,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX preview_links_by_site ON preview_links (site_id);
+
+-- How the merged site last looked in a browser.
+CREATE TABLE screenshots (
+    site_id      uuid PRIMARY KEY REFERENCES sites,
+    image        bytea,
+    image_commit bytea,
+    errors       json NOT NULL DEFAULT '[]',
+    -- No other node looks at the site until then.
+    lease_until  timestamptz NOT NULL
+);
+ALTER TABLE screenshots ALTER image SET STORAGE EXTERNAL;
+
+CREATE TABLE publishes (
+    id           uuid PRIMARY KEY,
+    site_id      uuid NOT NULL REFERENCES sites,
+    workspace_id uuid NOT NULL,
+    number       bigint NOT NULL,
+    commit       bytea NOT NULL,
+    started_by   text NOT NULL,
+    turn_id      uuid,
+    trace_parent text,
+    status       publish_status NOT NULL DEFAULT 'running',
+    -- Counts claims. Its publisher renews the lease, and adds to the log, without the site's lock.
+    epoch        integer NOT NULL DEFAULT 0,
+    lease_until  timestamptz,
+    retry_at     timestamptz NOT NULL,
+    log          text NOT NULL DEFAULT '',
+    error        text,
+    was_stopped  boolean NOT NULL DEFAULT false,
+    -- Its release, while that is kept.
+    blob_key     text,
+    files        integer NOT NULL DEFAULT 0,
+    bytes        bigint NOT NULL DEFAULT 0,
+    stored_bytes bigint NOT NULL DEFAULT 0,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    ended_at     timestamptz,
+    UNIQUE (site_id, number)
+);
+CREATE UNIQUE INDEX one_publish_per_site ON publishes (site_id) WHERE status = 'running';
+CREATE INDEX running_publishes ON publishes (workspace_id) WHERE status = 'running';
+CREATE INDEX kept_releases ON publishes (site_id, number) WHERE blob_key IS NOT NULL;
+
+CREATE TABLE deploy_hooks (
+    id         uuid PRIMARY KEY,
+    hash       bytea NOT NULL UNIQUE,
+    site_id    uuid NOT NULL REFERENCES sites,
+    name       text NOT NULL,
+    used_at    timestamptz,
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX deploy_hooks_by_site ON deploy_hooks (site_id);
+
+-- Any number of sites can ask for a name. The last to prove that it is theirs has it.
+CREATE TABLE domains (
+    site_id     uuid NOT NULL REFERENCES sites,
+    name        text NOT NULL,
+    proof       text NOT NULL,
+    verified_at timestamptz,
+    PRIMARY KEY (site_id, name)
+);
+CREATE UNIQUE INDEX one_site_per_domain ON domains (name) WHERE verified_at IS NOT NULL;
+
+CREATE TABLE webhooks (
+    id           uuid PRIMARY KEY,
+    -- The nil id for the operator's.
+    site_id      uuid NOT NULL,
+    url          text NOT NULL,
+    events       webhook_event[] NOT NULL,
+    -- Encrypted with the operator's secret key.
+    secret       bytea NOT NULL,
+    old_secret   bytea,
+    rotated_at   timestamptz,
+    is_enabled   boolean NOT NULL DEFAULT true,
+    created_at   timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX webhooks_by_site ON webhooks (site_id);
+
+-- No foreign key: deleting a webhook must never fail the transaction of an event. Strays are dropped when they are due.
+CREATE TABLE deliveries (
+    id         uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    number     bigint GENERATED ALWAYS AS IDENTITY,
+    webhook_id uuid NOT NULL,
+    event      webhook_event NOT NULL,
+    body       text NOT NULL,
+    state      delivery_state NOT NULL DEFAULT 'pending',
+    -- Also the end of an attempt's lease.
+    retry_at   timestamptz NOT NULL DEFAULT now(),
+    -- Counts claims and replays.
+    epoch      integer NOT NULL DEFAULT 0,
+    failures   integer NOT NULL DEFAULT 0,
+    -- Somebody asked for it, so it is sent even while its webhook is switched off.
+    is_replay  boolean NOT NULL DEFAULT false,
+    attempts   jsonb[] NOT NULL DEFAULT '{}',
+    created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX deliveries_by_webhook ON deliveries (webhook_id, number);
+CREATE INDEX pending_deliveries ON deliveries (webhook_id, retry_at, number) WHERE state = 'pending';
+CREATE INDEX deliveries_by_age ON deliveries (created_at);
+
+-- The one way that an event becomes deliveries. Call it in the event's own transaction.
+CREATE FUNCTION queue_deliveries(site uuid, happened webhook_event, data json) RETURNS void LANGUAGE sql AS $$
+    INSERT INTO deliveries (webhook_id, event, body)
+    SELECT id, happened, json_build_object('type', happened, 'timestamp', to_char(now() AT TIME ZONE 'UTC',
+        'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'), 'data', data)::text
+    FROM webhooks WHERE site_id = site AND is_enabled AND happened = ANY(events)
+$$;
+
+-- A trigger, because a charge goes out with its commit, and its process learns the new balance only afterwards.
+CREATE FUNCTION announce_credits() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM queue_deliveries('00000000-0000-0000-0000-000000000000', happened,
+        json_build_object('workspaceId', NEW.workspace_id, 'balance', trim_scale(NEW.balance / 1e6)))
+    FROM (VALUES ('credits.low'::webhook_event, NEW.low_mark), ('credits.used_up', 0)) AS marks (happened, mark)
+    WHERE OLD.balance > mark AND NEW.balance <= mark;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER running_low AFTER UPDATE ON balances FOR EACH ROW
+    WHEN (NEW.balance < OLD.balance AND NEW.balance <= NEW.low_mark) EXECUTE FUNCTION announce_credits();

@@ -41,7 +41,7 @@ impl Node {
         let accepted = accepting.await;
         // Most clients finish sending before they read, and would see a broken pipe in place of the refusal.
         if accepted.is_err() && !head.headers.contains_key(header::EXPECT) {
-            let _ = timeout(DISCARD_FOR, body.all(|chunk| ready(chunk.is_ok()))).await;
+            discard(body).await;
         }
         accepted
     }
@@ -53,6 +53,10 @@ impl Node {
         }
         Ok(())
     }
+}
+
+pub(crate) async fn discard(body: BodyDataStream) {
+    let _ = timeout(DISCARD_FOR, body.all(|chunk| ready(chunk.is_ok()))).await;
 }
 
 async fn read(body: &mut BodyDataStream, limit: usize) -> Result<Bytes, Refusal> {

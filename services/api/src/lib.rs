@@ -6,6 +6,7 @@ mod body;
 mod cookies;
 mod events;
 mod health;
+mod online;
 mod openapi;
 mod operations;
 mod problem;
@@ -49,6 +50,8 @@ pub struct Settings {
     pub requests_per_second: NonZeroU32,
     /// How many proxies of the operator's stand in front, each adding to `X-Forwarded-For`.
     pub proxies: usize,
+    /// Asked for the proof of a domain, in place of the machine's own.
+    pub dns_server: Option<SocketAddr>,
 }
 
 struct Node {
@@ -73,6 +76,8 @@ pub async fn run(platform: Platform, settings: Settings, pages: Router, listener
         .route(sign_in::CALLBACK, get(sign_in::callback))
         .route("/api/v1/sites/import", post(archives::import))
         .route("/api/v1/sites/{site}/export", get(archives::export))
+        .route("/api/v1/sites/{site}/screenshot", get(online::screenshot))
+        .route(&format!("{}/{{secret}}", plait_publishing::deploy_hooks::PATH), post(online::deploy_hook))
         .route("/api/v1/sites/{site}/events", get(events::stream))
         .route("/api/v1/sites/{site}/attachments/{attachment}", get(attachments::download))
         .route("/api/v1/workspaces/{workspace}/usage.csv", get(usage::download))

@@ -6,6 +6,7 @@ use plait_protocol::{
     Event, LiveEvent, Operation, Problem,
     chats::ListMessages,
     credits::GetUsage,
+    publishing::PublishStarted,
     sites::{CreateSite, GetSite, ListFiles, SiteCreated},
 };
 use schemars::{generate::SchemaSettings, transform::RemoveRefSiblings};
@@ -48,7 +49,7 @@ pub(crate) async fn document(State(api): State<Api>) -> Json<Value> {
     }
 
     let parameter = |name: &str, place: &str, required: bool| json!({"name": name, "in": place, "required": required, "schema": {"type": "string"}});
-    let tar = json!({"application/x-tar": {}});
+    let archive = json!({"application/x-tar": {}, "application/zip": {}});
     let event = json!({"oneOf": [schemas.subschema_for::<Event>(), schemas.subschema_for::<LiveEvent>()]});
     let about =
         json!("Follows a site, and shows the caller as present in `chatId`. The schema is that of each event's data.");
@@ -61,20 +62,37 @@ pub(crate) async fn document(State(api): State<Api>) -> Json<Value> {
     ]);
     paths.insert("/api/v1/sites/{siteId}/events".to_owned(), json!({"get": events}));
 
-    let mut export = describe("export_site", &json!("Downloads a site's merged files."), ListFiles::RULE, tar.clone());
-    export["parameters"] = json!([parameter("siteId", "path", true)]);
+    let mut export = describe(
+        "export_site",
+        &json!("Downloads a site's merged files: as tar, or with `format=zip` as zip."),
+        ListFiles::RULE,
+        archive.clone(),
+    );
+    export["parameters"] = json!([parameter("siteId", "path", true), parameter("format", "query", false)]);
     paths.insert("/api/v1/sites/{siteId}/export".to_owned(), json!({"get": export}));
 
     let created = content("application/json", schemas.subschema_for::<SiteCreated>().into());
     let mut import = describe("import_site", &json!("Creates a site from an archive."), CreateSite::RULE, created);
     import["parameters"] = json!([parameter("name", "query", true), parameter("workspaceId", "query", false)]);
-    import["requestBody"] = json!({"required": true, "content": tar});
+    import["requestBody"] = json!({"required": true, "content": archive});
     paths.insert("/api/v1/sites/import".to_owned(), json!({"post": import}));
 
     let about = json!("Downloads an attachment as it was uploaded.");
     let mut attachment = describe("download_attachment", &about, ListMessages::RULE, json!({"*/*": {}}));
     attachment["parameters"] = json!([parameter("siteId", "path", true), parameter("attachmentId", "path", true)]);
     paths.insert("/api/v1/sites/{siteId}/attachments/{attachmentId}".to_owned(), json!({"get": attachment}));
+
+    let about = json!("Downloads the latest screenshot of the merged site's home page.");
+    let mut screenshot = describe("download_screenshot", &about, GetSite::RULE, json!({"image/jpeg": {}}));
+    screenshot["parameters"] = json!([parameter("siteId", "path", true)]);
+    paths.insert("/api/v1/sites/{siteId}/screenshot".to_owned(), json!({"get": screenshot}));
+
+    let (about, anyone) =
+        (json!("Publishes a deploy hook's site."), Rule { permission: Permission::Anyone, scope: None });
+    let started = content("application/json", schemas.subschema_for::<PublishStarted>().into());
+    let mut hook = describe("call_deploy_hook", &about, anyone, started);
+    hook["parameters"] = json!([parameter("secret", "path", true)]);
+    paths.insert(format!("{}/{{secret}}", plait_publishing::deploy_hooks::PATH), json!({"post": hook}));
 
     let about = json!("Downloads what `get_usage` gives, for a spreadsheet.");
     let mut usage = describe("download_usage", &about, GetUsage::RULE, json!({"text/csv": {}}));

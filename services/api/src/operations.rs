@@ -17,11 +17,13 @@ use plait_turns::{
     jobs, models, sending, tasks, waiting,
 };
 
-use crate::{Api, registry::Registry, sign_in};
+use crate::{Api, online, registry::Registry, sign_in};
 
 pub(crate) fn registry() -> Registry {
     let mut all = Registry::default();
-    for register in [sign_in::register, add_team, add_credits, add_sites, add_chats, add_jobs, add_agent] {
+    for register in
+        [sign_in::register, add_team, add_credits, add_sites, add_chats, add_jobs, add_agent, online::register]
+    {
         register(&mut all);
     }
     all
@@ -81,9 +83,9 @@ fn add_credits(all: &mut Registry) {
 
 fn add_sites(all: &mut Registry) {
     all.add_in_workspace(create_site);
-    all.add_in_workspace(async |api: Api, who, _: ListSites| sites::list_sites(&api.db, who).await);
-    all.add_on_site(async |api: Api, actor, _: GetSite| sites::get_site(&api.db, actor).await);
-    all.add_on_site(async |api: Api, actor, input| sites::update_site(&api.db, actor, input).await);
+    all.add_in_workspace(async |api: Api, who, _: ListSites| sites::list_sites(&api.platform, who).await);
+    all.add_on_site(async |api: Api, actor, _: GetSite| sites::get_site(&api.platform, actor).await);
+    all.add_on_site(async |api: Api, actor, input| sites::update_site(&api.platform, actor, input).await);
     all.add_on_site(duplicate_site);
     all.add(async |api: Api, _, _: ListTemplates| Ok(api.settings.templates.list()));
     all.add_on_site(async |api: Api, actor, input| landing::upload_file(&api.platform, &api.hub, actor, input).await);
@@ -93,6 +95,8 @@ fn add_sites(all: &mut Registry) {
     all.add_on_site(async |api: Api, actor, input| landing::diff_backup(&api.platform, actor, input).await);
     all.add_on_site(async |api: Api, actor, _: ListFiles| sites::list_files(&api.platform, actor).await);
     all.add_on_site(async |api: Api, actor, input| sites::read_file(&api.platform, actor, input).await);
+    all.add_on_site(async |api: Api, _, input| sites::search_files(&api.platform, input).await);
+    all.add_on_site(async |api: Api, actor, input| turns::read_chat_file(&api.platform, actor, input).await);
     all.add_on_site(async |api: Api, actor, input| landing::write_file(&api.platform, &api.hub, actor, input).await);
     all.add_on_site(async |api: Api, actor, input| landing::list_backups(&api.db, actor, input).await);
 }

@@ -1,5 +1,7 @@
 //! Serves the web app from inside the binary.
 
+use std::sync::Arc;
+
 use axum::{
     Router,
     http::{HeaderMap, StatusCode, Uri, header},
@@ -14,11 +16,13 @@ const POLICY: &str = "default-src 'self'; script-src 'self'; style-src 'self' 'u
     connect-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
 
 /// Answers every path: one that is not a file is a page, which the app finds for itself.
-pub fn routes() -> Router {
-    Router::new().fallback_service(get(serve))
+/// `previews` is the source that it may put in a frame, as a content security policy names it.
+pub fn routes(previews: &str) -> Router {
+    let policy: Arc<str> = format!("{POLICY}; frame-src {previews}").into();
+    Router::new().fallback_service(get(async move |uri, headers| serve(&policy, uri, headers)))
 }
 
-async fn serve(uri: Uri, headers: HeaderMap) -> Response {
+fn serve(policy: &str, uri: Uri, headers: HeaderMap) -> Response {
     let asked = uri.path().trim_start_matches('/');
     // These have their contents' hash in their names.
     let is_asset = asked.starts_with("assets/");
@@ -34,7 +38,7 @@ async fn serve(uri: Uri, headers: HeaderMap) -> Response {
         (header::CONTENT_TYPE, mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream")),
         (header::CACHE_CONTROL, if is_asset { "public, max-age=31536000, immutable" } else { "no-cache" }),
         (header::VARY, "accept-encoding"),
-        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CONTENT_SECURITY_POLICY, policy),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::REFERRER_POLICY, "same-origin"),
     ];

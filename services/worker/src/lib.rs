@@ -12,7 +12,6 @@ use anyhow::Result;
 use plait_agent::Agent;
 use plait_broker::{Delivery, Queue};
 use plait_sites::Platform;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tracing::Instrument;
 
 use crate::holds::Holds;
@@ -30,39 +29,16 @@ struct Worker {
 pub async fn run(platform: Platform, agent: Agent, turns_at_once: usize) -> Result<()> {
     let own_connection = platform.db.with_own_connection()?;
     let worker = Arc::new(Worker { platform, agent, holds: Holds::default() });
+    let consumer = |queue| worker.platform.broker.consumer(queue);
     tokio::select! {
         () = worker.holds.keep_renewing(&own_connection) => Ok(()),
         () = worker.platform.live.follow_stops(|turn| worker.holds.stop(turn)) => Ok(()),
-        ended = consume(&worker, Queue::Turns, turns_at_once, claim_and_run) => ended,
-        ended = consume(&worker, Queue::Locks, RELOCKS_AT_ONCE, relock) => ended,
+        ended = consumer(Queue::Turns).handle_each(turns_at_once, |message| claim_and_run(worker.clone(), message)) => ended,
+        ended = consumer(Queue::Locks).handle_each(RELOCKS_AT_ONCE, |message| relock(worker.clone(), message)) => ended,
     }
 }
 
-async fn consume<F>(
-    worker: &Arc<Worker>,
-    queue: Queue,
-    at_once: usize,
-    handle: fn(Arc<Worker>, Delivery, OwnedSemaphorePermit) -> F,
-) -> Result<()>
-where
-    F: Future<Output = ()> + Send + 'static,
-{
-    let places = Arc::new(Semaphore::new(at_once));
-    let mut consumer = worker.platform.broker.consumer(queue);
-    loop {
-        let delivery = consumer.next().await;
-        match places.clone().try_acquire_owned() {
-            Ok(place) => drop(tokio::spawn(handle(worker.clone(), delivery, place))),
-            Err(_) => {
-                // The message goes back, for a worker that has room.
-                consumer.pause().await;
-                drop(places.acquire().await?);
-            }
-        }
-    }
-}
-
-async fn claim_and_run(worker: Arc<Worker>, delivery: Delivery, _place: OwnedSemaphorePermit) {
+async fn claim_and_run(worker: Arc<Worker>, delivery: Delivery) {
     let claimed = plait_turns::claim_next(&worker.platform.db).instrument(delivery.span.clone()).await;
     // After a failed claim the sweep sends another message, which is gentler than an instant redelivery.
     let acknowledging = async move { delivery.ack().await };
@@ -76,10 +52,10 @@ async fn claim_and_run(worker: Arc<Worker>, delivery: Delivery, _place: OwnedSem
     tokio::join!(running, acknowledging);
 }
 
-async fn relock(worker: Arc<Worker>, delivery: Delivery, _place: OwnedSemaphorePermit) {
+async fn relock(worker: Arc<Worker>, delivery: Delivery) {
     // If this worker dies, the request's lease runs out and the sweep sends another message.
     delivery.ack().await;
-    let packages = worker.agent.workshop.as_ref().map(|workshop| &workshop.packages);
+    let packages = worker.agent.workshop.confined.as_ref().map(|confined| &confined.packages);
     let relocking = plait_landing::relock_next(&worker.platform, packages, delivery.site);
     if let Err(error) = relocking.instrument(delivery.span).await {
         tracing::warn!("cannot make a lock file for site {}: {error:#}", delivery.site);

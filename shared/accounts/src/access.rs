@@ -3,7 +3,9 @@
 
 use anyhow::{Result, ensure};
 use plait_db::{Db, Params, Row, Tx, params};
-use plait_domain::{Actor, Caller, Permission, Rule, Scope, Scopes, SiteId, Standing, Teammate, UserId, WorkspaceId};
+use plait_domain::{
+    Actor, Caller, Permission, Rule, Scope, Scopes, SiteId, Standing, Teammate, TokenId, UserId, WorkspaceId,
+};
 use plait_protocol::Refusal;
 
 use crate::{secrets, sessions::IDLE_DAYS};
@@ -85,6 +87,18 @@ pub async fn on_site(db: &Db, credential: &Credential, rule: Rule, site: SiteId)
     let standing = Standing { in_workspace, on_site, deletes_projects: row.get(10), viewers_read_chats: row.get(11) };
     ensure!(standing.allows(rule.permission), Refusal::RoleTooLow);
     Ok(Actor { caller, site, workspace: row.get(6), member: row.get(7), standing })
+}
+
+/// Whether a token or session that was once let in to `site` can still see it.
+pub async fn still_sees(db: &Db, token: TokenId, site: SiteId) -> Result<bool> {
+    let Some(row) = db.query_opt("SELECT hash, is_session FROM tokens WHERE id = $1", &[&token]).await? else {
+        return Ok(false);
+    };
+    let rule = Rule { permission: Permission::ViewSite, scope: Some(Scope::SitesRead) };
+    match on_site(db, &Credential { hash: row.get(0), is_session: row.get(1) }, rule, site).await {
+        Err(error) if !error.is::<Refusal>() => Err(error),
+        checked => Ok(checked.is_ok()),
+    }
 }
 
 async fn checked(

@@ -9,7 +9,7 @@ pub mod members;
 mod passwords;
 mod provider;
 pub mod provider_keys;
-mod secrets;
+pub mod secrets;
 pub mod sessions;
 pub mod single_sign_on;
 pub mod tokens;

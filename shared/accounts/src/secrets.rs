@@ -3,13 +3,13 @@
 use anyhow::Result;
 use aws_lc_rs::digest::{SHA256, digest};
 
-pub(crate) fn generate() -> Result<String> {
+pub fn generate() -> Result<String> {
     let mut secret = [0; 32];
     getrandom::fill(&mut secret)?;
     Ok(hex::encode(secret))
 }
 
 /// A secret is 256 random bits, so a slow hash would add nothing.
-pub(crate) fn hash(secret: &str) -> Vec<u8> {
+pub fn hash(secret: &str) -> Vec<u8> {
     digest(&SHA256, secret.as_bytes()).as_ref().to_vec()
 }

@@ -23,13 +23,13 @@ impl Vault {
     }
 
     /// It opens only for the same `owner`, so a row copied to another workspace is useless there.
-    pub(crate) fn seal(&self, owner: &str, secret: &str) -> Result<Vec<u8>> {
+    pub fn seal(&self, owner: &str, secret: &str) -> Result<Vec<u8>> {
         let mut sealed = secret.as_bytes().to_vec();
         let nonce = self.key()?.seal_in_place_append_tag(Aad::from(owner), &mut sealed)?;
         Ok([nonce.as_ref(), &sealed[..]].concat())
     }
 
-    pub(crate) fn open(&self, owner: &str, mut sealed: Vec<u8>) -> Result<String> {
+    pub fn open(&self, owner: &str, mut sealed: Vec<u8>) -> Result<String> {
         let (nonce, text) = sealed.split_first_chunk_mut::<NONCE_LEN>().context("a sealed secret is cut short")?;
         Ok(str::from_utf8(self.key()?.open_in_place(Nonce::from(&*nonce), Aad::from(owner), text)?)?.to_owned())
     }

@@ -93,7 +93,7 @@ impl History {
         }
         match step {
             Step::Briefing { .. } | Step::Marker(_) | Step::SideResponse { .. } => {}
-            Step::Notice(text) => self.say(text.clone()),
+            Step::Notice(text) | Step::PreviewErrors { text, .. } => self.say(text.clone()),
             Step::Steering { text, .. } => {
                 self.ask(Input::Text("<plait>\nThe person adds this while you work:\n</plait>".to_owned()));
                 self.ask(Input::Text(text.clone()));
@@ -107,6 +107,14 @@ impl History {
                 for outcome in outcomes {
                     self.unanswered.front().into_iter().for_each(|call| self.repeats.note(call, outcome));
                     self.answer(outcome.result.clone());
+                    if let Some(image) = outcome.image.as_deref() {
+                        let name = "A screenshot".to_owned();
+                        self.user_message().1.push(Input::File {
+                            name,
+                            media_type: "image/jpeg",
+                            base64: image.into(),
+                        });
+                    }
                 }
             }
             Step::Response(response) => self.add_response(response),

@@ -19,4 +19,4 @@ pub use host::{Host, Journal, Progress};
 pub use notices::{Landing, News};
 pub use step::Step;
 pub use title::{Title, write_title};
-pub use turn::{Agent, Ending, Turn, Workshop};
+pub use turn::{Agent, Ending, Turn};

@@ -4,12 +4,15 @@ use std::fmt::Write;
 
 use plait_domain::{Conflict, ConflictKind, Defect, SitePath, text};
 use plait_merge::Rebased;
+use plait_protocol::context::PageError;
 
-use crate::Step;
+use crate::{Step, briefing::quoted};
 
 const NAMED_PATHS: usize = 100;
 const NAMED_LANDINGS: usize = 20;
 const PATHS_PER_LANDING: usize = 20;
+const NAMED_ERRORS: usize = 5;
+const ERROR_BYTES: usize = 3000;
 const REQUEST_BYTES: usize = 600;
 
 /// Changes that have reached the site.
@@ -55,6 +58,15 @@ impl Step {
                  The merge runs again when you end your reply.\n</plait>";
         Self::Conflicts { conflicts, defects, lost, text }
     }
+
+    pub fn preview_errors(errors: Vec<PageError>) -> Self {
+        let text = format!(
+            "<plait>\nYour changes were merged, and the preview now has errors that it did not have before.\n{}\n\
+             Your copy is the merged site. Fix the cause; the merge and this check run again when you end your reply.\n</plait>",
+            quoted_errors(&errors)
+        );
+        Self::PreviewErrors { errors, text }
+    }
 }
 
 impl News {
@@ -84,6 +96,13 @@ impl Landing {
     fn quoted_request(&self) -> Option<String> {
         Some(inert(&format!("{:?}", text::head(self.request.as_ref()?, REQUEST_BYTES))))
     }
+}
+
+pub(crate) fn quoted_errors(errors: &[PageError]) -> String {
+    let quote = |PageError { message, page }: &PageError| {
+        quoted("error", page.as_deref().unwrap_or_default(), message, ERROR_BYTES)
+    };
+    errors.iter().take(NAMED_ERRORS).map(quote).collect::<Vec<_>>().join("\n")
 }
 
 /// Keeps text from a person, a file or a page from opening or closing one of Plait's own notices.

@@ -2,7 +2,7 @@
 
 use plait_domain::{Conflict, Credits, Defect, LostVersion, TurnId, Usage, text};
 use plait_model::{Part, Response, ToolResult};
-use plait_protocol::{Block, Marker, MarkerKind, Question, credits::EntryKind};
+use plait_protocol::{Block, Marker, MarkerKind, Question, context::PageError, credits::EntryKind};
 use serde::{Deserialize, Serialize};
 
 use crate::{briefing::SiteBriefing, recall::Recollection};
@@ -49,6 +49,11 @@ pub enum Step {
         lost: Vec<LostVersion>,
         text: String,
     },
+    /// What a landing of this turn broke, which went back to the agent.
+    PreviewErrors {
+        errors: Vec<PageError>,
+        text: String,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +64,9 @@ pub struct ToolOutcome {
     /// What people see after the call itself.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub shown: Vec<Block>,
+    /// A JPEG for the model, in base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub image: Option<String>,
     /// Present if `result` holds only part of it. It is stored apart, so that reading a history does not load it.
     #[serde(skip)]
     pub whole_output: Option<String>,
@@ -86,6 +94,10 @@ impl Step {
 
     pub fn question(&self) -> Option<&Question> {
         self.shown().find_map(|block| if let Block::Approval { question } = block { Some(question) } else { None })
+    }
+
+    pub fn asks_to_publish(&self) -> bool {
+        self.outcomes().iter().any(|outcome| outcome.name == "publish" && !outcome.result.failed)
     }
 
     pub fn outcomes(&self) -> &[ToolOutcome] {
@@ -118,6 +130,7 @@ impl Step {
                 ))]
             }
             Self::SideResponse { model, usage } => vec![Block::Tokens { model: model.clone(), usage: *usage }],
+            Self::PreviewErrors { errors, .. } => vec![Block::PreviewErrors { errors: errors.clone() }],
             Self::Conflicts { conflicts, defects, .. } => {
                 vec![Block::Conflicts { conflicts: conflicts.clone(), problems: defects.clone() }]
             }

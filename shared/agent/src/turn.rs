@@ -5,9 +5,8 @@ use std::{mem, ops::ControlFlow, sync::Arc};
 use anyhow::Result;
 use plait_domain::{Mode, ObjectId, Outcome, SiteCopy, SiteId, StopReason, TurnId, WorkspaceId, limits};
 use plait_model::{Catalogue, Connections, End, Failure, Request, Route, ToolSpec};
-use plait_packages::Packages;
 use plait_protocol::{Marker, MarkerKind};
-use plait_sandbox::Sandbox;
+use plait_workshop::Workshop;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -26,13 +25,7 @@ const ATTACHED_BYTES: usize = 24 << 20;
 pub struct Agent {
     pub connections: Connections,
     pub catalogue: Arc<Catalogue>,
-    /// Without a working sandbox, commands and package changes are refused.
-    pub workshop: Option<Arc<Workshop>>,
-}
-
-pub struct Workshop {
-    pub sandbox: Arc<Sandbox>,
-    pub packages: Packages,
+    pub workshop: Arc<Workshop>,
 }
 
 pub struct Turn {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use futures_util::{
-    StreamExt,
+    FutureExt, StreamExt,
     stream::{self, BoxStream, SelectAll},
 };
 use lapin::{
@@ -14,7 +14,10 @@ use lapin::{
 };
 use plait_domain::SiteId;
 use plait_telemetry::{metrics, spans};
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::Semaphore,
+    time::{sleep, timeout},
+};
 use tracing::Span;
 
 use crate::{Address, PATIENCE, Queue, RECONNECT_PAUSE};
@@ -58,8 +61,27 @@ impl Consumer {
         }
     }
 
+    /// Spawns `handle` for each message, while fewer than `at_once` are running.
+    pub async fn handle_each<F>(mut self, at_once: usize, handle: impl Fn(Delivery) -> F) -> Result<()>
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let places = Arc::new(Semaphore::new(at_once));
+        loop {
+            let delivery = self.next().await;
+            match places.clone().try_acquire_owned() {
+                Ok(place) => drop(tokio::spawn(handle(delivery).map(|()| drop(place)))),
+                Err(_) => {
+                    // The message goes back, for a node that has room.
+                    self.pause().await;
+                    drop(places.acquire().await?);
+                }
+            }
+        }
+    }
+
     /// Gives unacknowledged messages back to other consumers, and takes none until `next` is called.
-    pub async fn pause(&mut self) {
+    async fn pause(&mut self) {
         if let Some((channel, _)) = &self.listening
             && !matches!(timeout(PATIENCE, channel.close(200, "paused".into())).await, Ok(Ok(())))
         {

@@ -65,6 +65,16 @@ impl Broker {
         Ok(state.message_count() > 0)
     }
 
+    /// For work that a sweep found waiting. With no consumer that has room, more messages would only pile up.
+    pub async fn resend(&self, queue: Queue, sites: Vec<SiteId>) -> Result<()> {
+        if let Some(site) = sites.first()
+            && !self.has_backlog(queue, *site).await?
+        {
+            sites.into_iter().for_each(|site| self.send(Work { queue, site, trace_parent: None }));
+        }
+        Ok(())
+    }
+
     /// A consumer of every shard of `queue`, on a connection that a blocked publisher cannot stall.
     pub fn consumer(&self, queue: Queue) -> Consumer {
         Consumer::new(self.address.clone(), queue)

@@ -1,6 +1,6 @@
 //! The queues, as `broker-config/topology.json` describes them.
 
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 use anyhow::{Result, bail};
 use lapin::{
@@ -18,13 +18,9 @@ pub enum Queue {
     Merges,
     /// Merge requests whose lock file a worker must work out.
     Locks,
-}
-
-#[derive(Deserialize)]
-struct Topology {
-    turns: Settings,
-    merges: Settings,
-    locks: Settings,
+    Previews,
+    Publishes,
+    Webhooks,
 }
 
 #[derive(Deserialize)]
@@ -34,27 +30,27 @@ pub(crate) struct Settings {
     arguments: Map<String, Value>,
 }
 
-static TOPOLOGY: LazyLock<Topology> = LazyLock::new(|| {
+static TOPOLOGY: LazyLock<HashMap<String, Settings>> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../broker-config/topology.json")).expect("the topology is valid")
 });
 
 impl Queue {
-    pub(crate) const ALL: [Queue; 3] = [Self::Turns, Self::Merges, Self::Locks];
+    pub(crate) const ALL: [Queue; 6] =
+        [Self::Turns, Self::Merges, Self::Locks, Self::Previews, Self::Publishes, Self::Webhooks];
 
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Turns => "turns",
             Self::Merges => "merges",
             Self::Locks => "locks",
+            Self::Previews => "previews",
+            Self::Publishes => "publishes",
+            Self::Webhooks => "webhooks",
         }
     }
 
     pub(crate) fn settings(self) -> &'static Settings {
-        match self {
-            Self::Turns => &TOPOLOGY.turns,
-            Self::Merges => &TOPOLOGY.merges,
-            Self::Locks => &TOPOLOGY.locks,
-        }
+        &TOPOLOGY[self.label()]
     }
 
     /// How many messages one consumer can hold without answering.

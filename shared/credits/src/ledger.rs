@@ -127,7 +127,9 @@ async fn apply(tx: &mut Tx, workspace: WorkspaceId, adjustment: Adjustment) -> R
         after <= Credits::MOST,
         Refusal::InvalidInput(format!("A balance cannot be over {} credits.", Credits::MOST))
     );
-    tx.write("UPDATE balances SET balance = $2 WHERE workspace_id = $1", params![workspace, after]);
+    let sql = "UPDATE balances SET balance = $2, low_mark = CASE WHEN $2 > balance THEN $2 / 10 ELSE low_mark END
+               WHERE workspace_id = $1";
+    tx.write(sql, params![workspace, after]);
     tx.write(
         "INSERT INTO ledger (workspace_id, kind, amount, cost, description, idempotency_key) VALUES ($1, $2, $3, $4, $5, $6)",
         params![workspace, kind, amount, cost, description, idempotency_key],

@@ -1,5 +1,6 @@
 //! Postgres: the pool, migrations, and the transaction in which a site changes.
 
+mod online;
 mod site;
 mod transaction;
 
@@ -7,6 +8,7 @@ use std::{sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use deadpool_postgres::{Hook, HookError, Manager, Pool, PoolError, Runtime};
+pub use online::Online;
 use plait_broker::Broker;
 use plait_live::Live;
 use rustls_platform_verifier::ConfigVerifierExt;
@@ -129,4 +131,14 @@ pub fn is_outage(error: &anyhow::Error) -> bool {
             None => error.is_closed() || std::error::Error::source(error).is_some_and(|e| e.is::<std::io::Error>()),
         }
     })
+}
+
+/// For timers. An outage would otherwise be logged by every one of them, every second.
+pub fn report<T>(result: Result<T>) -> Option<T> {
+    result
+        .inspect_err(|error| match is_outage(error) {
+            true => tracing::debug!("a timer is waiting for Postgres: {error:#}"),
+            false => tracing::warn!("a timer failed, and will run again: {error:#}"),
+        })
+        .ok()
 }

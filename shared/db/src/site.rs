@@ -10,7 +10,7 @@ use plait_protocol::{Event, Refusal};
 use tokio_postgres::Row;
 
 use crate::{
-    Db, Query, Tx, params,
+    Db, Online, Query, Tx, online, params,
     transaction::{Answer, OwnedParams},
 };
 
@@ -23,7 +23,8 @@ macro_rules! site_columns {
     () => {
         "s.id, s.workspace_id, s.head_commit, s.head_tree, s.last_pack, s.compacted_to, s.last_event, s.pruned_events,
          s.stored_bytes, s.last_position, s.is_built, s.open_chats, s.running_chats, s.workspace_bytes, s.is_locked,
-         (SELECT balance FROM balances WHERE workspace_id = s.workspace_id), s.offers_wallet, s.locks_version, s.facts_version"
+         (SELECT balance FROM balances WHERE workspace_id = s.workspace_id), s.offers_wallet, s.locks_version, s.facts_version,
+         s.has_webhooks, s.has_page_errors, s.last_publish, s.is_publishing, s.is_previewing, s.live_turn, s.shows_merged_only"
     };
 }
 
@@ -50,6 +51,7 @@ pub struct Site {
     pub locks_version: i64,
     /// Zero until a fact has been kept.
     pub facts_version: i64,
+    pub online: Online,
 }
 
 /// Identifies one state of a site's list of packs.
@@ -83,6 +85,7 @@ impl Site {
             offers_wallet: row.get(16),
             locks_version: row.get(17),
             facts_version: row.get(18),
+            online: Online::from_row(row, 19),
         }
     }
 
@@ -219,7 +222,13 @@ impl SiteTx {
 
     /// Returns the site as it now stands.
     pub async fn commit(self) -> Result<Site> {
-        let Self { mut site, as_locked, mut tx, db, events, work, after_commit, charged } = self;
+        let Self { mut site, as_locked, mut tx, db, events, mut work, after_commit, charged } = self;
+        if site.online != as_locked.online {
+            site.online.store(&mut tx, site.id);
+        }
+        if site.online.has_webhooks && online::queue_deliveries(&mut tx, site.id, &events)? {
+            work.push(Work { queue: Queue::Webhooks, site: site.id, trace_parent: None });
+        }
         let first_event = site.last_event + 1;
         let bodies = events.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
         let transcripts: Vec<_> = events.iter().map(Event::transcript_of).collect();
@@ -237,7 +246,7 @@ impl SiteTx {
                  )
                  UPDATE sites SET head_commit = $5, head_tree = $6, last_pack = $7, compacted_to = $8,
                      last_event = $9, pruned_events = $10, stored_bytes = $11, last_position = $12, is_built = $13,
-                     locks_version = $14, facts_version = $15
+                     locks_version = $14, facts_version = $15, needs_screenshot = needs_screenshot OR head_commit <> $5
                  WHERE id = $1",
                 params![
                     site.id,

@@ -17,6 +17,9 @@ macro_rules! ids {
         pub struct $name(Uuid);
 
         impl $name {
+            /// Names nothing.
+            pub const NIL: Self = Self(Uuid::nil());
+
             pub fn generate() -> Self {
                 Self(Uuid::now_v7())
             }
@@ -42,6 +45,14 @@ macro_rules! ids {
 }
 
 ids!(WorkspaceId, UserId, MemberId, SiteId, ChatId, TurnId, MergeRequestId, TokenId, LinkId, AttachmentId);
+ids!(PublishId, DeployHookId, PreviewLinkId, WebhookId, DeliveryId);
+
+/// A turn's publish has the turn's own id, so it cannot start a second.
+impl From<TurnId> for PublishId {
+    fn from(turn: TurnId) -> Self {
+        Self(turn.0)
+    }
+}
 
 /// A chat's public name, unique within its site.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema, ToSql, FromSql)]

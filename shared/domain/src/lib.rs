@@ -1,6 +1,7 @@
 //! Plait's vocabulary: ids, states, limits and the rules that need no I/O.
 
 mod access;
+mod addresses;
 pub mod admission;
 mod credits;
 mod diff;
@@ -15,10 +16,12 @@ pub mod text;
 mod turn;
 
 pub use access::{Actor, Caller, Permission, Role, Rule, Scope, Scopes, Standing, Teammate};
+pub use addresses::{Addresses, SiteHost, slug_for};
 pub use credits::{Credits, Price};
 pub use diff::{ChangeKind, FileDiff};
 pub use ids::{
-    AttachmentId, ChatId, ChatKey, LinkId, MemberId, MergeRequestId, SiteId, TokenId, TurnId, UserId, WorkspaceId,
+    AttachmentId, ChatId, ChatKey, DeliveryId, DeployHookId, LinkId, MemberId, MergeRequestId, PreviewLinkId,
+    PublishId, SiteId, TokenId, TurnId, UserId, WebhookId, WorkspaceId,
 };
 pub use locks::Locks;
 pub use merging::{

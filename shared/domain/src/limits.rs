@@ -56,6 +56,18 @@ pub const FILES_PER_SITE: usize = 200_000;
 pub const INLINE_FILES_BYTES: usize = 64 * MB;
 pub const ARCHIVE_BYTES: usize = 512 * MB;
 
+pub const RELEASE_BYTES: u64 = 512 << 20;
+pub const RELEASE_FILES: usize = 100_000;
+/// The newest; those that were online last are kept too.
+pub const KEPT_RELEASES: i64 = 20;
+pub const BUILD_COMMAND_CHARS: usize = 2000;
+pub const REDIRECTS: usize = 1000;
+pub const URL_CHARS: usize = 2000;
+/// Of each of domains, deploy hooks, webhooks and preview links.
+pub const ADDRESSES_PER_SITE: i64 = 50;
+
+/// How often errors in the preview go back to one turn's agent.
+pub const PREVIEW_ROUNDS: i32 = 2;
 /// Model responses in one turn.
 pub const RESPONSES_PER_TURN: usize = 100;
 /// How often one call may fail in the same way in a turn.

@@ -79,8 +79,10 @@ pub enum MergePhase {
     Merging,
     /// The agent is settling conflicts.
     Resolving,
-    /// The agent is repairing changes that cannot land as they stand.
+    /// The agent is repairing changes that cannot land as they stand, or errors that they brought to the preview.
     Fixing,
+    /// The changes have landed, and the preview is being checked.
+    Checking,
     Merged,
 }
 

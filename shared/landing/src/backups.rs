@@ -43,29 +43,31 @@ pub async fn landings_since(db: &Db, site: SiteId, commit: ObjectId, head: Objec
     Ok(landings)
 }
 
-/// A turn lands at most once, and is undone at most once. With no `turn`, the chat's latest that can be undone.
+/// A turn's landings that have not been undone, newest first. With no `turn`, those of the chat's latest that has any.
 pub(crate) async fn undoable(
     db: &Db,
     site: SiteId,
     chat: &ChatKey,
     turn: Option<TurnId>,
-) -> Result<Option<(TurnId, ObjectId)>> {
-    let row = match turn {
-        Some(turn) => {
-            let sql = "SELECT turn_id, commit FROM backups WHERE turn_id = $2 AND site_id = $1 AND NOT is_undone ORDER BY number DESC LIMIT 1";
-            db.query_opt(sql, &[&site, &turn]).await?
-        }
-        None => {
-            let sql = "SELECT b.turn_id, b.commit FROM turns t JOIN backups b ON b.turn_id = t.id AND NOT b.is_undone
-                       WHERE t.chat_id = $1 AND t.text IS NOT NULL ORDER BY t.position DESC, b.number DESC LIMIT 1";
-            db.query_opt(sql, &[&chats::open_chat_id(db, site, chat).await?]).await?
-        }
+) -> Result<Option<(TurnId, Vec<ObjectId>)>> {
+    let latest = "SELECT t.id FROM turns t JOIN backups b ON b.turn_id = t.id AND NOT b.is_undone
+                  WHERE t.chat_id = $1 AND t.text IS NOT NULL ORDER BY t.position DESC LIMIT 1";
+    let turn = match turn {
+        None => db.query_opt(latest, &[&chats::open_chat_id(db, site, chat).await?]).await?.map(|row| row.get(0)),
+        given => given,
     };
-    Ok(row.map(|row| (row.get(0), row.get(1))))
+    let sql = "SELECT commit FROM backups WHERE turn_id = $2 AND site_id = $1 AND NOT is_undone ORDER BY number DESC";
+    let commits: Vec<_> = db.query(sql, &[&site, &turn]).await?.iter().map(|row| row.get(0)).collect();
+    Ok(turn.zip((!commits.is_empty()).then_some(commits)))
 }
 
+/// `commit` is the newest of those that were undone.
 pub(crate) async fn mark_undone(tx: &mut SiteTx, turn: TurnId, commit: ObjectId) -> Result<()> {
-    tx.write("UPDATE backups SET is_undone = true WHERE turn_id = $1 AND commit = $2", params![turn, commit]);
+    tx.write(
+        "UPDATE backups SET is_undone = true
+         WHERE turn_id = $1 AND number <= (SELECT max(number) FROM backups WHERE turn_id = $1 AND commit = $2)",
+        params![turn, commit],
+    );
     let sql = "SELECT coalesce(c.parent_key, c.key), left(t.text, 200) FROM turns t JOIN chats c ON c.id = t.chat_id
                WHERE t.id = $1 AND t.text IS NOT NULL";
     if let Some(row) = tx.query_opt(sql, &[&turn]).await? {

@@ -86,9 +86,18 @@ impl Settlement<'_> {
                 "handed_back"
             }
             attempt => {
+                let to_check = match &attempt {
+                    Attempt::Clean { paths, .. } if self.tx.site.online.is_previewing && turn.could_mend(outcome) => {
+                        Some((self.tx.site.head_commit, paths.clone()))
+                    }
+                    _ => None,
+                };
                 let report = self.apply(attempt, turn.merge.as_ref());
                 let label = label(&report);
-                turn.end(outcome, report);
+                match to_check {
+                    Some((parent, paths)) => turn.begin_check(report, parent, paths),
+                    None => turn.end(outcome, report),
+                }
                 label
             }
         };

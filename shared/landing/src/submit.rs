@@ -8,9 +8,11 @@ use plait_agent::{Ending, Step};
 use plait_credits::quota;
 use plait_db::{Db, SiteTx};
 use plait_domain::{
-    Actor, ChatKey, MergeReport, MergeRequestId, MergeState, Outcome, Permission, SiteCopy, SitePath, limits,
+    Actor, ChatKey, Conflict, MergeReport, MergeRequestId, MergeState, ObjectId, Outcome, Permission, SiteCopy,
+    SitePath, limits,
 };
 use plait_live::Hub;
+use plait_merge::{Sides, merge_trees};
 use plait_protocol::{
     Event, Refusal,
     chats::{ChatMerged, MergeChatChanges},
@@ -20,7 +22,7 @@ use plait_protocol::{
     sites::{Landed, WriteFile},
     tasks::{ApplyTask, TaskApplied},
 };
-use plait_repo::{Edits, Mode, Node};
+use plait_repo::{Draft, Edits, Mode, Node};
 use plait_sites::{Feed, Platform, locks, packs};
 use plait_turns::{Claim, Entry, Queues, append_steps, chats, jobs, tasks};
 use tokio::{task::spawn_blocking, time::timeout};
@@ -170,17 +172,36 @@ pub async fn undo_turn(platform: &Platform, hub: &Hub, actor: Actor, input: Undo
         ensure!(job.status.has_ended(), Refusal::ChatRunning);
     }
     let chat = input.chat_id.unwrap_or_else(ChatKey::main);
-    let Some((turn, commit)) = backups::undoable(&platform.db, actor.site, &chat, input.job_id).await? else {
+    let Some((turn, commits)) = backups::undoable(&platform.db, actor.site, &chat, input.job_id).await? else {
         return Ok(TurnUndone { merge: MergeReport::NOTHING });
     };
-    let (_, objects) = packs::open_head(platform, actor.site).await?;
-    let reverse = SiteCopy { base: commit, tree: objects.tree_of(objects.parent_of(commit)?)? };
+    let (_, mut objects) = packs::open_head(platform, actor.site).await?;
+    let reverse = match objects.on_own_thread(move |objects| reverse_of(objects, &commits)).await? {
+        Ok(reverse) => reverse,
+        Err(conflicts) => return Ok(TurnUndone { merge: MergeReport::unmerged(conflicts, Vec::new()) }),
+    };
+    let mut pack = packs::stage(platform, actor.site, &objects, reverse.tree).await?;
 
     let feed = Feed::listen(&platform.db, hub, actor.site).await;
     let mut tx = platform.db.lock_site(actor.site).await?;
     ensure!(!tx.site.terms.is_locked, Refusal::SiteLocked);
+    pack.attach(&mut tx);
     let request = enqueue(&mut tx, &Source::Undo { turn }, actor.member, reverse, false);
     Ok(TurnUndone { merge: commit_and_wait(tx, feed, request).await? })
+}
+
+/// The newest of `commits` as a copy from which all of them are taken back, unless what landed between them is in the way.
+fn reverse_of(objects: &mut Draft, commits: &[ObjectId]) -> Result<Result<SiteCopy, Vec<Conflict>>> {
+    let mut tree = objects.tree_of(objects.parent_of(commits[0])?)?;
+    for commit in &commits[1..] {
+        let sides =
+            Sides { base: objects.tree_of(*commit)?, site: tree, chat: objects.tree_of(objects.parent_of(*commit)?)? };
+        match merge_trees(objects, sides)? {
+            merged if merged.conflicts.is_empty() => tree = merged.tree,
+            merged => return Ok(Err(merged.conflicts)),
+        }
+    }
+    Ok(Ok(SiteCopy { base: commits[0], tree }))
 }
 
 fn clash(path: &SitePath) -> Refusal {

@@ -7,6 +7,7 @@ use std::{
 
 use anyhow::Result;
 use plait_broker::{Queue, Work};
+use plait_db::report;
 use plait_sites::{Platform, packs};
 use plait_turns::{LEASE, sweep as turns};
 use tokio::{sync::mpsc, time::sleep};
@@ -24,7 +25,7 @@ pub async fn run(platform: Platform) {
         resend(&platform),
         mend_slots(&platform),
         wake_sites(&platform),
-        apply_plans(&platform),
+        catch_up_queues(&platform),
         delete_blobs(&platform)
     );
 }
@@ -115,10 +116,11 @@ async fn wake_sites(platform: &Platform) {
     tokio::join!(platform.live.follow_wakes(|site| _ = wake.try_send(site)), resyncing);
 }
 
-async fn apply_plans(platform: &Platform) {
+async fn catch_up_queues(platform: &Platform) {
     loop {
         sleep(PERIOD).await;
         report(turns::apply_new_terms(&platform.db, None).await);
+        report(plait_turns::preview_checks::end_overdue(&platform.db).await);
     }
 }
 
@@ -128,14 +130,4 @@ async fn delete_blobs(platform: &Platform) {
         report(plait_turns::attachments::delete_unheld(&platform.db).await);
         report(packs::delete_unnamed_blobs(platform).await);
     }
-}
-
-/// An outage would otherwise be logged by every loop, every second.
-fn report<T>(result: Result<T>) -> Option<T> {
-    result
-        .inspect_err(|error| match plait_db::is_outage(error) {
-            true => tracing::debug!("the sweep is waiting for Postgres: {error:#}"),
-            false => tracing::warn!("the sweep failed, and will run again: {error:#}"),
-        })
-        .ok()
 }

@@ -1,4 +1,4 @@
-//! Shortcuts to workers and sweeps. A lease renewal or a timer would tell them the same a little later.
+//! Shortcuts to workers, edges and sweeps. A lease renewal or a timer would tell them the same a little later.
 
 use futures_util::StreamExt;
 use plait_domain::{SiteId, TurnId};
@@ -10,6 +10,7 @@ use crate::{Live, PATIENCE, RECONNECT_PAUSE};
 /// The scripts publish a site here when credits that it waits for may have been freed.
 pub(crate) const WAKES: &str = "wakes";
 const STOPS: &str = "stops";
+const ROUTES: &str = "routes";
 
 impl Live {
     pub fn announce_stop(&self, turn: TurnId) {
@@ -24,6 +25,22 @@ impl Live {
     /// Never returns.
     pub async fn follow_wakes(&self, on_wake: impl Fn(SiteId)) {
         self.follow(WAKES, |site| on_wake(site.into())).await;
+    }
+
+    /// Tells the edges that what they know of a site is out of date. It waits for Redis, so that the news is ahead of
+    /// the caller's next request.
+    pub async fn announce_route(&self, site: SiteId) {
+        let _ = self.server.run::<()>(redis::pipe().publish(self.server.key(ROUTES), site.to_string())).await;
+    }
+
+    /// The same, ahead of the events of a transaction.
+    pub fn post_route(&self, site: SiteId) {
+        self.post(Cmd::publish(self.server.key(ROUTES), site.to_string()));
+    }
+
+    /// Never returns.
+    pub async fn follow_routes(&self, on_change: impl Fn(SiteId)) {
+        self.follow(ROUTES, |site| on_change(site.into())).await;
     }
 
     async fn follow(&self, channel: &str, on_message: impl Fn(String)) {

@@ -26,7 +26,7 @@ const WITH_COMMENTS: ParseOptions = ParseOptions {
 /// Says what is wrong with a path's contents, given its earlier contents.
 type Check = fn(&SitePath, &[u8], Option<&[u8]>) -> Option<(DefectKind, String)>;
 
-pub(crate) fn leftover_markers(objects: &Draft, changes: &[Change]) -> Result<Vec<Defect>> {
+pub fn leftover_markers(objects: &Draft, changes: &[Change]) -> Result<Vec<Defect>> {
     find(objects, changes, |_, now, before| {
         let is_marked = marker_lines(now) > before.map_or(0, marker_lines);
         is_marked.then(|| (DefectKind::ConflictMarkers, "it holds conflict markers".to_owned()))

@@ -11,6 +11,7 @@ mod tests;
 mod trees;
 
 use anyhow::Result;
+pub use defects::leftover_markers;
 pub use file::{FileMerge, merge_file};
 pub use locks::put_back_locked;
 use plait_domain::{Conflict, ConflictKind, Defect, LostVersion, SiteCopy};

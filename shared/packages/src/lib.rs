@@ -8,6 +8,7 @@ mod toolbox;
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Result;
+pub use manager::WRITABLE_FOLDERS;
 use plait_domain::{ObjectId, WorkspaceId};
 use plait_merge::{
     FileMerge, merge_file,
@@ -55,13 +56,34 @@ pub struct Shell {
     _folders: (Arc<Toolbox>, Option<Arc<Folder>>),
 }
 
+/// A site's `node_modules`, which is not evicted while this lives.
+#[derive(Clone)]
+pub struct Installed(Arc<Folder>);
+
+impl Installed {
+    pub fn node_modules(&self) -> PathBuf {
+        self.0.path.join("node_modules")
+    }
+}
+
 impl Packages {
     pub fn new(sandbox: Arc<Sandbox>, folder: PathBuf, settings: Settings) -> Self {
         let store = Store::new(sandbox.clone(), folder, settings.cache_bytes);
         Self { sandbox, settings, store, toolbox: Mutex::default() }
     }
 
-    /// Installs the tree's packages, unless this worker already has them for any copy in the workspace.
+    /// Installs the tree's packages, unless this node already has them for any copy in the workspace.
+    pub async fn install(&self, workspace: WorkspaceId, objects: &Draft, tree: ObjectId) -> Result<Option<Installed>> {
+        match Project::of(objects, tree)? {
+            Project::Managed(inputs) if inputs.has_packages() => {
+                let installing = Box::pin(self.run(workspace, &inputs, &Action::Install));
+                Ok(Some(Installed(self.store.get_or_install(workspace, &inputs, installing).await?)))
+            }
+            Project::Unmanaged(reason) => Err(Unresolved(reason.to_owned()).into()),
+            _ => Ok(None),
+        }
+    }
+
     pub async fn for_shell(
         &self,
         workspace: WorkspaceId,
@@ -70,13 +92,9 @@ impl Packages {
         script: &str,
     ) -> Result<Shell> {
         let toolbox = self.toolbox().await?;
-        let (installed, trouble) = match Project::of(objects, tree)? {
-            Project::Managed(inputs) if inputs.has_packages() => match self.installed(workspace, &inputs).await {
-                Ok(folder) => (Some(folder), None),
-                Err(error) => (None, Some(error.downcast::<Unresolved>()?.0)),
-            },
-            Project::Unmanaged(reason) => (None, Some(reason.to_owned())),
-            _ => (None, None),
+        let (installed, trouble) = match self.install(workspace, objects, tree).await {
+            Ok(installed) => (installed.map(|installed| installed.0), None),
+            Err(error) => (None, Some(error.downcast::<Unresolved>()?.0)),
         };
         // The relay takes as long to start as most commands take to run, and only npm has a use for it.
         let mut extras = toolbox.for_shell();
@@ -129,10 +147,6 @@ impl Packages {
         let inputs = managed(objects, tree)?;
         let lock = self.run(workspace, &inputs, &Action::Resolve).await?.read(inputs.manager.lock_file())?;
         put(objects, tree, inputs.manager.lock_file(), lock)
-    }
-
-    async fn installed(&self, workspace: WorkspaceId, inputs: &Inputs) -> Result<Arc<Folder>> {
-        self.store.get_or_install(workspace, inputs, Box::pin(self.run(workspace, inputs, &Action::Install))).await
     }
 
     async fn run(&self, workspace: WorkspaceId, inputs: &Inputs, action: &Action) -> Result<Folder> {

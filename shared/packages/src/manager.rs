@@ -13,6 +13,14 @@ use crate::{PackageChange, Packages, Unresolved, store::Folder};
 /// The last major version that runs on Node 20 and reads every setting from its environment.
 const PNPM_VERSION: &str = "10";
 const REFUSING_COMMANDS: &str = "refusing-commands";
+/// Where dev servers and builds write inside `node_modules`. Each install has them as empty mount points.
+pub const WRITABLE_FOLDERS: [&str; 5] = [
+    "/site/node_modules/.astro",
+    "/site/node_modules/.cache",
+    "/site/node_modules/.tmp",
+    "/site/node_modules/.vite",
+    "/site/node_modules/.vite-temp",
+];
 const REPORTED_BYTES: usize = 1500;
 
 pub(crate) enum Action {
@@ -78,10 +86,11 @@ impl Action {
                 "node /opt/pnpm/pnpm/bin/pnpm.cjs --store-dir ../$CACHE/store --config.cache-dir=../$CACHE/pnpm"
             }
         };
+        let writable = WRITABLE_FOLDERS.map(|folder| folder.trim_start_matches("/site/")).join(" ");
         // Shell commands get a copy of `.bin` in which every command refuses to run.
         format!(
             r#"cd "$INSTALL" && npm_config_cache=../$CACHE/npm {program} {arguments} || exit
-            mkdir -p node_modules/.bin {REFUSING_COMMANDS}
+            mkdir -p node_modules/.bin {REFUSING_COMMANDS} {writable}
             cd node_modules/.bin && find . -mindepth 1 -maxdepth 1 -exec ln -s /opt/plait/bin/npx ../../{REFUSING_COMMANDS}/{{}} ';'"#
         )
     }

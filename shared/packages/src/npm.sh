@@ -3,7 +3,7 @@
 
 refuse() {
     echo "Refused: package installs, package runners, packages' own commands and builds do not run in this shell." >&2
-    echo "Use the add_package and remove_package tools. npm ls and npm view work." >&2
+    echo "Use the check, add_package and remove_package tools. npm ls and npm view work." >&2
     exit 1
 }
 

@@ -1,17 +1,11 @@
 //! An HTTP proxy on a unix socket that connects to the registry and to nothing else.
 
-use std::{
-    fs,
-    os::{fd::AsRawFd, unix::fs::PermissionsExt},
-    path::Path,
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, copy_bidirectional},
-    net::{TcpStream, UnixListener, UnixStream},
+    net::{TcpStream, UnixStream},
     sync::Semaphore,
     time::timeout,
 };
@@ -48,11 +42,7 @@ impl Proxy {
         let registry =
             registry.ok_or(Unresolved("the server's npm registry should be a URL without a password".to_owned()))?;
 
-        // A socket's path is limited to 108 bytes, which the folder's own may pass.
-        let opened = fs::File::open(folder)?;
-        let socket = format!("/proc/self/fd/{}/registry.sock", opened.as_raw_fd());
-        let listener = UnixListener::bind(&socket)?;
-        fs::set_permissions(&socket, fs::Permissions::from_mode(0o666))?;
+        let listener = plait_sandbox::listen_at(folder, "registry.sock")?;
         let (allowed, places) = (registry.clone(), Arc::new(Semaphore::new(CONNECTIONS)));
         let serving = tokio::spawn(async move {
             while let Ok(place) = places.clone().acquire_owned().await {

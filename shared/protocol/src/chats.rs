@@ -160,7 +160,7 @@ wire! {
         pub start_refusal: Option<Problem>,
         pub open_chat_limit: i16,
         pub running_chat_limit: i16,
-        /// The running chat that started first.
+        /// The running chat whose unfinished changes the preview shows.
         pub live_chat_id: Option<ChatKey>,
         /// The site's latest event; following the stream from here misses nothing.
         pub last_event_id: i64,

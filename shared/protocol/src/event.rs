@@ -1,6 +1,8 @@
 //! What a site's event stream carries.
 
-use plait_domain::{ChatKey, Credits, MemberId, MergeReport, MergeRequestId, ObjectId, Permission, SitePath, TurnId};
+use plait_domain::{
+    ChatKey, Credits, MemberId, MergeReport, MergeRequestId, ObjectId, Permission, PublishId, SitePath, TurnId,
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +12,10 @@ use crate::{
     context::MessageContext,
     jobs::Job,
     operation::wire,
+    previews::PreviewState,
+    publishing::Publish,
     tasks::TaskState,
+    webhooks::WebhookEvent,
 };
 
 /// A durable event: numbered within its site, in commit order.
@@ -79,6 +84,24 @@ pub enum Event {
     ChangesUnmerged { chat_id: ChatKey, job_id: Option<TurnId>, merge: MergeReport },
     #[serde(rename = "changes.discarded")]
     ChangesDiscarded { chat_id: ChatKey },
+    #[serde(rename = "preview.updated")]
+    PreviewUpdated { state: PreviewState, error: Option<String> },
+    /// Somebody chose what the preview shows. It also changes as jobs start and end.
+    #[serde(rename = "preview.live_changed")]
+    LiveChanged { chat_id: Option<ChatKey> },
+    #[serde(rename = "screenshot.updated")]
+    ScreenshotUpdated { commit: ObjectId },
+    #[serde(rename = "site.publishing")]
+    SitePublishing { publish_id: PublishId, commit: ObjectId },
+    #[serde(rename = "site.published")]
+    SitePublished(Publish),
+    #[serde(rename = "site.publish_failed")]
+    SitePublishFailed(Publish),
+    /// The release of this publish is online again.
+    #[serde(rename = "site.rolled_back")]
+    SiteRolledBack(Publish),
+    #[serde(rename = "site.unpublished")]
+    SiteUnpublished,
 }
 
 impl Event {
@@ -91,7 +114,28 @@ impl Event {
 
     /// Whether someone who may not read the site's chats gets this event.
     pub fn is_for_viewers(&self) -> bool {
-        matches!(self, Self::SiteUpdated | Self::LocksUpdated | Self::ChangesMerged { .. })
+        use Event::*;
+        let is_about_files = matches!(self, LocksUpdated | ChangesMerged { .. });
+        let is_about_preview = matches!(self, PreviewUpdated { .. } | ScreenshotUpdated { .. });
+        let is_about_release = matches!(
+            self,
+            SitePublishing { .. } | SitePublished(_) | SitePublishFailed(_) | SiteRolledBack(_) | SiteUnpublished
+        );
+        *self == SiteUpdated || is_about_files || is_about_preview || is_about_release
+    }
+
+    /// The same event as webhooks know it, if they do.
+    pub fn for_webhooks(&self) -> Option<WebhookEvent> {
+        Some(match self {
+            Self::SitePublished(_) => WebhookEvent::SitePublished,
+            Self::SitePublishFailed(_) => WebhookEvent::SitePublishFailed,
+            Self::SiteRolledBack(_) => WebhookEvent::SiteRolledBack,
+            Self::SiteUnpublished => WebhookEvent::SiteUnpublished,
+            Self::TurnEnded(_) => WebhookEvent::TurnEnded,
+            Self::ChangesMerged { .. } => WebhookEvent::ChangesMerged,
+            Self::ChangesUnmerged { .. } => WebhookEvent::ChangesUnmerged,
+            _ => return None,
+        })
     }
 
     /// The job whose words this event repeats; clearing that job's chat removes the event.
@@ -124,6 +168,9 @@ pub enum LiveEvent {
     /// The merger has taken up a job that was waiting.
     #[serde(rename = "merge.started")]
     MergeStarted { chat_id: ChatKey, job_id: TurnId },
+    /// More of a running publish's log, after `offset` UTF-8 bytes. Zero starts the log anew.
+    #[serde(rename = "publish.log")]
+    PublishLog { publish_id: PublishId, offset: usize, text: String },
     /// Everyone who has a chat of the site open. A stream starts with nobody.
     #[serde(rename = "presence.updated")]
     PresenceUpdated(PresenceList),

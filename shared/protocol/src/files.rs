@@ -4,7 +4,7 @@ use plait_domain::{ChatKey, FileDiff, SitePath, limits};
 
 use crate::{
     operation::{base64_body, operation, wire},
-    sites::Landed,
+    sites::{FileContent, Landed},
 };
 
 operation! {
@@ -38,6 +38,18 @@ operation! {
 }
 
 operation! {
+    /// Reads a text file as a chat's or a task's copy has it.
+    "read_chat_file", ReadChats with SitesRead;
+    ReadChatFile { site_id, #[serde(default = "ChatKey::main")] chat_id: ChatKey, path: SitePath } -> FileContent
+}
+
+operation! {
+    /// Finds the lines of the merged site that hold `text`, in any case.
+    "search_files", ViewSite with SitesRead;
+    SearchFiles { site_id, text: String } -> Matches
+}
+
+operation! {
     /// Shows what one landing changed.
     "diff_backup", ViewSite with SitesRead;
     DiffBackup { site_id, backup_id: String } -> Diff
@@ -52,6 +64,20 @@ wire! {
         User,
         /// It is still as the site's template had it. An agent may change it.
         Template,
+    }
+
+    pub struct Matches {
+        /// The first 200.
+        pub matches: Vec<Match>,
+        pub has_more: bool,
+    }
+
+    pub struct Match {
+        pub path: SitePath,
+        /// From 1.
+        pub line: usize,
+        /// Of a long line, only the part around the match.
+        pub text: String,
     }
 
     pub struct LockList {

@@ -1,13 +1,14 @@
 //! Operations on jobs. A job is one message and the turn that answers it.
 
 use plait_domain::{
-    AttachmentId, ChatKey, JobStatus, MemberId, MergePhase, MergeReport, Mode, SiteId, SitePath, StopReason, TurnId,
-    Usage, WaitCounts, WaitReason,
+    AttachmentId, ChatKey, JobStatus, MemberId, MergePhase, MergeReport, Mode, PublishId, SiteId, SitePath, StopReason,
+    TurnId, Usage, WaitCounts, WaitReason,
 };
 
 use crate::{
     context::{Element, PageError},
     operation::{operation, wire},
+    publishing::ChatPublish,
 };
 
 operation! {
@@ -85,35 +86,35 @@ operation! {
 }
 
 wire! {
-pub struct TurnUndone {
-    pub merge: MergeReport,
-}
+    pub struct TurnUndone {
+        pub merge: MergeReport,
+    }
 
-pub struct Job {
-    pub job_id: TurnId,
-    pub chat_id: ChatKey,
-    /// Who sent the message.
-    pub member_id: MemberId,
-    pub mode: Mode,
-    pub status: JobStatus,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub wait_reason: Option<WaitReason>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub wait_counts: Option<WaitCounts>,
-    /// Present until that job ends.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub after_job_id: Option<TurnId>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub stop_reason: Option<StopReason>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub merge_phase: Option<MergePhase>,
-    /// Present once the job has ended.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub merge: Option<MergeReport>,
-    /// Why the job failed.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error: Option<String>,
-            /// The job that this one answers or takes up again, or whose turn it steers.
+    pub struct Job {
+        pub job_id: TurnId,
+        pub chat_id: ChatKey,
+        /// Who sent the message.
+        pub member_id: MemberId,
+        pub mode: Mode,
+        pub status: JobStatus,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub wait_reason: Option<WaitReason>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub wait_counts: Option<WaitCounts>,
+        /// Present until that job ends.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub after_job_id: Option<TurnId>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub stop_reason: Option<StopReason>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub merge_phase: Option<MergePhase>,
+        /// Present once the job has ended.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub merge: Option<MergeReport>,
+        /// Why the job failed.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub error: Option<String>,
+        /// The job that this one answers or takes up again, or whose turn it steers.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         pub follows_job_id: Option<TurnId>,
         /// It joined the turn of `followsJobId`, which holds its reply.
@@ -122,6 +123,11 @@ pub struct Job {
         /// Its reply holds an `approval` block.
         #[serde(default, skip_serializing_if = "std::ops::Not::not")]
         pub has_question: bool,
+        /// Present if its agent asked to publish.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub publish: Option<ChatPublish>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        pub publish_id: Option<PublishId>,
         pub usage: Usage,
     }
 }

@@ -1,5 +1,7 @@
 //! Every reason for which a request is turned down, with its code and its wording.
 
+use std::time::Duration;
+
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
 use plait_domain::{InvalidPath, limits};
 
@@ -55,12 +57,13 @@ refusals! {
     TooLarge { what: String, limit: usize } => 413 "too_large" ("{what} is over the limit of {}.", size(*limit as i64)),
     UnsupportedAttachment { name: String, cause: String } => 415 "unsupported_attachment" ("{name} cannot be attached: {cause}."),
     ModelUnfit { model: String, lack: String } => 422 "model_unfit" ("{model} {lack}. Choose another model."),
-    NoSecretKey => 409 "no_secret_key" ("Keys cannot be stored until the operator sets PLAIT_SECRET_KEY."),
+    NoSecretKey => 409 "no_secret_key" ("This works only once the operator has set PLAIT_SECRET_KEY."),
     NotText => 422 "not_text" ("The file is not UTF-8 text. Export the site to get its bytes."),
 
     UpgradeRequired => 402 "upgrade_required" ("This plan allows one chat on a site. A larger plan allows several."),
     SiteLimit { limit: i32 } => 402 "site_limit" ("The workspace already has the {limit} sites that its plan allows."),
     StorageFull { limit: i64 } => 402 "storage_full" ("The workspace's sites would pass the {} that its plan allows.", size(*limit)),
+    PreviewLimit { limit: i32 } => 402 "preview_limit" ("The {limit} previews that the plan allows at once are in use. Close one, and try again in half a minute."),
     SiteLocked => 402 "site_locked" ("This site is locked, because the workspace has more sites than its plan allows."),
     ChatReadOnly => 402 "chat_read_only" ("This plan allows one chat on a site, so only `main` can be used."),
     OutOfCredits => 402 "out_of_credits" ("The workspace does not have the credits for this."),
@@ -75,6 +78,10 @@ refusals! {
     AlreadyAnswered => 409 "already_answered" ("That job has already been answered or taken up."),
     NotApplicable(&'static str) => 409 "not_applicable" ("This is only for {0}."),
     TaskLimit => 409 "task_limit" ("{} tasks are running on this site. This one can wait, if you let it queue.", limits::RUNNING_TASKS_PER_SITE),
+    ChatIdle => 409 "chat_idle" ("The chat is not running, so it has no changes to show live."),
+    PublishRunning => 409 "publish_running" ("The site is being published. Wait for that to end, or stop it."),
+    ReleaseGone => 409 "release_gone" ("That publish made no release, or its release is no longer kept."),
+    DomainUnproven(String) => 409 "domain_unproven" ("{0}"),
     NotQueued => 409 "not_queued" ("The message has left the queue."),
     CircularWait => 409 "circular_wait" ("That would leave messages waiting for each other."),
     SiteQueueFull => 409 "site_queue_full" ("A site can have {} messages waiting.", limits::WAITING_PER_SITE),
@@ -111,6 +118,13 @@ pub fn decode_base64(mut text: String) -> Result<Vec<u8>, Refusal> {
     STANDARD_NO_PAD
         .decode(text.trim_end_matches('='))
         .map_err(|error| Refusal::InvalidInput(format!("`base64` is not base64: {error}")))
+}
+
+pub fn check_wait(seconds: Option<u64>) -> Result<Duration, Refusal> {
+    match seconds.unwrap_or(0) {
+        seconds @ ..=limits::WAIT_SECONDS => Ok(Duration::from_secs(seconds)),
+        _ => Err(Refusal::InvalidInput(format!("`waitSeconds` is over {}.", limits::WAIT_SECONDS))),
+    }
 }
 
 /// Refuses a text field that is blank, too long, or holds NUL, which Postgres cannot store.

@@ -107,6 +107,10 @@ wire! {
         pub commit: ObjectId,
         /// The site is beyond the number that the plan allows: it can be read, but not changed.
         pub is_locked: bool,
+        /// Its public address, while it is published.
+        pub url: Option<String>,
+        /// The commit that `download_screenshot` shows, if there is a screenshot.
+        pub screenshot_commit: Option<ObjectId>,
         pub created_at: Time,
     }
 

@@ -1,10 +1,16 @@
 //! A chat as people read it.
 
-use plait_domain::{ChatKey, Conflict, Defect, FileDiff, ObjectId, TurnId, Usage};
+use plait_domain::{ChatKey, Conflict, Defect, FileDiff, ObjectId, PublishId, TurnId, Usage};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Question, Time, context::MessageContext, jobs::Job, operation::wire};
+use crate::{
+    Question, Time,
+    context::{MessageContext, PageError},
+    jobs::Job,
+    operation::wire,
+    publishing::{ChatPublish, PublishStatus},
+};
 
 wire! {
     /// A person's message, its job, and the reply so far.
@@ -59,6 +65,7 @@ pub enum MarkerKind {
     ChangesDiscarded,
     Undone,
     TaskEnded,
+    PublishingSkipped,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -74,9 +81,11 @@ pub enum StageStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Chapter {
+    Preview,
     Code,
     History,
     Tasks,
+    Publish,
     Settings,
 }
 
@@ -131,6 +140,17 @@ pub enum Block {
     Conflicts {
         conflicts: Vec<Conflict>,
         problems: Vec<Defect>,
+    },
+    /// The errors that this turn's merge brought to the preview, which went back to the agent.
+    PreviewErrors {
+        errors: Vec<PageError>,
+    },
+    /// What came of the agent's wish to publish. `site.published` and `site.publish_failed` carry a later `status`.
+    Publish {
+        result: ChatPublish,
+        text: String,
+        publish_id: Option<PublishId>,
+        status: Option<PublishStatus>,
     },
     /// A person's message that joined the turn at this point.
     Steering {

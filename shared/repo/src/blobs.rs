@@ -1,6 +1,6 @@
-//! The blob store, which holds large packs and attachments.
+//! The blob store, which holds large packs, attachments and releases.
 
-use std::{fs::File, sync::Arc};
+use std::{fs::File, ops::Range, sync::Arc};
 
 use anyhow::{Context, Result, bail};
 use bytes::Bytes;
@@ -21,12 +21,16 @@ pub struct Blobs(Arc<dyn ObjectStore>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BlobKey(pub String);
 
-/// The forms in which an attachment is stored.
+/// The forms in which an attachment or a release is stored.
 #[derive(Clone, Copy)]
 pub enum Form {
     Original,
     /// An image, made small enough for a model.
     View,
+    /// A release's files, one after another.
+    Bodies,
+    /// Where each of them lies.
+    Manifest,
 }
 
 impl Form {
@@ -34,6 +38,8 @@ impl Form {
         match self {
             Self::Original => "original",
             Self::View => "view",
+            Self::Bodies => "bodies",
+            Self::Manifest => "manifest",
         }
     }
 }
@@ -45,6 +51,10 @@ impl BlobKey {
 
     pub fn of_attachment(site: SiteId, id: AttachmentId) -> Self {
         Self(format!("sites/{site}/attachments/{id}"))
+    }
+
+    pub fn for_release(site: SiteId) -> Self {
+        Self(format!("sites/{site}/releases/{}", uuid::Uuid::now_v7().simple()))
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -93,6 +103,18 @@ impl Blobs {
         Ok(self.0.get(&key.path(form.extension())).await.context("reading the blob store")?.bytes().await?)
     }
 
+    pub async fn put_file(&self, key: &BlobKey, form: Form, file: File) -> Result<()> {
+        let mut to = object_store::buffered::BufWriter::new(self.0.clone(), key.path(form.extension()));
+        let mut from = tokio::io::BufReader::with_capacity(1 << 20, tokio::fs::File::from_std(file));
+        tokio::io::copy_buf(&mut from, &mut to).await.context("writing to the blob store")?;
+        to.shutdown().await.context("writing to the blob store")
+    }
+
+    /// `range` must not be empty.
+    pub async fn get_part(&self, key: &BlobKey, form: Form, range: Range<u64>) -> Result<Bytes> {
+        self.0.get_range(&key.path(form.extension()), range).await.context("reading the blob store")
+    }
+
     pub(crate) async fn download(&self, key: &BlobKey, extension: &str, to: File) -> Result<()> {
         let blob = self.0.get(&key.path(extension)).await.context("reading the blob store")?;
         if let object_store::GetResultPayload::File(mut from, _) = blob.payload {
@@ -108,7 +130,8 @@ impl Blobs {
     }
 
     pub async fn delete(&self, key: &BlobKey) -> Result<()> {
-        for extension in ["idx", "pack", Form::Original.extension(), Form::View.extension()] {
+        let forms = [Form::Original, Form::View, Form::Bodies, Form::Manifest].map(Form::extension);
+        for extension in ["idx", "pack"].into_iter().chain(forms) {
             match self.0.delete(&key.path(extension)).await {
                 Ok(()) | Err(object_store::Error::NotFound { .. }) => {}
                 Err(error) => return Err(error).context("deleting from the blob store"),

@@ -9,7 +9,7 @@ use plait_domain::ObjectId;
 
 use crate::{EMPTY_TREE, Objects, Pack, object::Object, tree};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Draft {
     durable: Objects,
     /// Everything written, even what the cache has: a compaction may have dropped that from storage.

@@ -10,6 +10,7 @@ mod edit;
 mod object;
 mod objects;
 mod pack;
+pub mod search;
 pub mod text;
 mod tree;
 mod walk;

@@ -18,10 +18,14 @@ use crate::folder::{About, Folder, remove_folder};
 pub(crate) const SITE: &str = "site";
 /// A file beside it, made anew before each command to read the file system's clock.
 pub(crate) const CLOCK: &str = "clock";
+/// Another, where a file is written before a program that watches the folder sees it.
+const INCOMING: &str = "incoming";
 
 /// Deleted when dropped.
 pub(crate) struct Checkout {
-    container: PathBuf,
+    pub container: PathBuf,
+    /// A running program must never find a file missing or half written.
+    pub is_watched: bool,
     pub owner: Option<u32>,
     pub tree: ObjectId,
     pub last_user: Option<TurnId>,
@@ -55,6 +59,7 @@ impl Checkout {
         std::fs::DirBuilder::new().mode(0o700).create(&container)?;
         let checkout = Self {
             container,
+            is_watched: false,
             owner,
             tree: EMPTY_TREE,
             last_user: None,
@@ -91,7 +96,7 @@ impl Checkout {
         self.make_folders(&self.container()?, name).map(drop)
     }
 
-    pub fn move_to(&mut self, objects: &Draft, tree: ObjectId, user: TurnId) -> Result<()> {
+    pub fn hand_to(&mut self, user: TurnId) -> Result<()> {
         let container = self.container()?;
         if self.last_user.replace(user) != Some(user) {
             for (folder, name) in std::mem::take(&mut self.scratch) {
@@ -100,6 +105,11 @@ impl Checkout {
             }
         }
 
+        Ok(())
+    }
+
+    pub fn move_to(&mut self, objects: &Draft, tree: ObjectId) -> Result<()> {
+        let container = self.container()?;
         let (removed, written) = self.difference(objects, tree)?;
         for path in removed {
             let (folder, name) = split(&path);
@@ -110,8 +120,12 @@ impl Checkout {
         for batch in written.chunk_by(|(a, _), (b, _)| parent_of(a) == parent_of(b)) {
             let folder = self.make_folders(&container, parent_of(&batch[0].0))?;
             for (path, node) in batch {
+                let (within, name) = if self.is_watched { (&container, INCOMING) } else { (&folder, path.name()) };
                 let about =
-                    write_node(&folder, path, *node, objects, self.owner).with_context(|| format!("writing {path}"))?;
+                    write_node(within, name, *node, objects, self.owner).with_context(|| format!("writing {path}"))?;
+                if self.is_watched {
+                    container.rename(INCOMING, &folder, path.name())?;
+                }
                 self.index.insert(path.clone(), Tracked { node: *node, about, is_seen: false });
             }
         }
@@ -162,15 +176,15 @@ impl Drop for Checkout {
     }
 }
 
-/// Puts `node` at `path`, whose parent is `folder`, in place of whatever is there.
+/// Puts `node` in place of whatever has that name.
 pub(crate) fn write_node(
     folder: &Folder,
-    path: &SitePath,
+    name: &str,
     node: Node,
     objects: &Draft,
     owner: Option<u32>,
 ) -> Result<About> {
-    let (name, content) = (path.name(), objects.read(node.id)?);
+    let content = objects.read(node.id)?;
     folder.remove(name)?;
     match node.mode {
         Mode::Symlink => folder.create_link(name, &content, owner)?,
@@ -187,7 +201,7 @@ fn split(path: &SitePath) -> (Option<SitePath>, &str) {
     (path.ancestors().last(), path.name())
 }
 
-fn enter(container: &Folder, folder: Option<&SitePath>) -> std::io::Result<Folder> {
+pub(crate) fn enter(container: &Folder, folder: Option<&SitePath>) -> std::io::Result<Folder> {
     let mut names = folder.into_iter().flat_map(|path| path.as_str().split('/'));
     names.try_fold(container.enter(SITE)?, |folder, name| folder.enter(name))
 }

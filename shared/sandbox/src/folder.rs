@@ -5,7 +5,7 @@ use std::{
     fs::File,
     io::{self, Read, Write},
     mem::MaybeUninit,
-    os::fd::OwnedFd,
+    os::fd::{AsRawFd, OwnedFd},
     path::Path,
 };
 
@@ -59,13 +59,17 @@ impl Folder {
         Ok(Self(fs::openat(&self.0, name, AS_FOLDER, Mode::empty())?))
     }
 
-    /// Enters a folder, undoing any `chmod` that would keep its owner out. Only while no command runs.
+    /// Enters a folder, undoing any `chmod` that would keep its owner out.
     pub fn force_open(&self, name: impl Arg + Copy) -> io::Result<Self> {
-        let stat = fs::statat(&self.0, name, AtFlags::SYMLINK_NOFOLLOW)?;
-        if FileType::from_raw_mode(stat.st_mode) == FileType::Directory && stat.st_mode & 0o700 != 0o700 {
-            fs::chmodat(&self.0, name, Mode::from(0o755), AtFlags::empty())?;
+        match self.enter(name) {
+            Ok(inside) if fs::fstat(&inside.0)?.st_mode & 0o700 == 0o700 => Ok(inside),
+            _ => {
+                // Through a descriptor, because a running program could put a link in the folder's place.
+                let held = fs::openat(&self.0, name, AS_FOLDER | OFlags::PATH, Mode::empty())?;
+                fs::chmod(format!("/proc/self/fd/{}", held.as_raw_fd()), Mode::from(0o755))?;
+                self.enter(name)
+            }
         }
-        self.enter(name)
     }
 
     pub fn enter_or_create(&self, name: &str, owner: Option<u32>) -> io::Result<Self> {
@@ -126,6 +130,15 @@ impl Folder {
         Ok(self.give(name, owner)?)
     }
 
+    /// Puts `name` in place of whatever is `to` in `folder`, at one stroke unless that is a folder.
+    pub fn rename(&self, name: &str, folder: &Folder, to: &str) -> io::Result<()> {
+        let rename = || fs::renameat(&self.0, name, &folder.0, to);
+        match rename() {
+            Err(Errno::ISDIR) => folder.remove(to).and_then(|()| Ok(rename()?)),
+            renamed => Ok(renamed?),
+        }
+    }
+
     /// Whether it was empty, and so is gone.
     pub fn remove_if_empty(&self, name: &str) -> bool {
         fs::unlinkat(&self.0, name, AtFlags::REMOVEDIR).is_ok()
@@ -140,18 +153,23 @@ impl Folder {
         }
         let mut current = self.force_open(name)?;
         let mut remaining = current.names()?;
-        let mut above: Vec<(CString, Vec<CString>)> = Vec::new();
+        let mut above: Vec<(u64, CString, Vec<CString>)> = Vec::new();
         loop {
             if let Some(child) = remaining.pop() {
                 match fs::unlinkat(&current.0, &child, AtFlags::empty()) {
                     Err(Errno::ISDIR) => {
+                        let inode = current.about_itself()?.inode;
                         current = current.force_open(&child)?;
-                        above.push((child, std::mem::replace(&mut remaining, current.names()?)));
+                        above.push((inode, child, std::mem::replace(&mut remaining, current.names()?)));
                     }
                     removed => removed?,
                 }
-            } else if let Some((emptied, siblings)) = above.pop() {
+            } else if let Some((inode, emptied, siblings)) = above.pop() {
                 (current, remaining) = (current.enter("..")?, siblings);
+                // A running program could have moved the folder, to make this climb out of its site.
+                if current.about_itself()?.inode != inode {
+                    return Err(Errno::STALE.into());
+                }
                 fs::unlinkat(&current.0, &emptied, AtFlags::REMOVEDIR)?;
             } else {
                 return Ok(fs::unlinkat(&self.0, name, AtFlags::REMOVEDIR)?);

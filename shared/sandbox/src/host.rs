@@ -13,7 +13,7 @@ use anyhow::{Context, Result, anyhow};
 const UNPRIVILEGED_ID: u32 = 65_530;
 
 /// The only host paths that a command can read. The rest of `/usr` may hold an operator's own data.
-const TOOLCHAIN: [&str; 16] = [
+const TOOLCHAIN: [&str; 19] = [
     "/usr/bin",
     "/usr/sbin",
     "/usr/lib",
@@ -27,9 +27,12 @@ const TOOLCHAIN: [&str; 16] = [
     "/lib",
     "/lib64",
     "/etc/alternatives",
+    "/etc/chromium.d",
+    "/etc/fonts",
     "/etc/ld.so.cache",
     "/etc/ssl/certs",
     "/etc/ssl/openssl.cnf",
+    "/var/cache/fontconfig",
 ];
 
 pub(crate) struct Host {
@@ -39,6 +42,7 @@ pub(crate) struct Host {
     pub toolchain: Vec<OsString>,
     /// Whom commands run as, when that is not this process's own user.
     pub user: Option<u32>,
+    pub browser: Option<PathBuf>,
 }
 
 impl Host {
@@ -73,7 +77,12 @@ impl Host {
                 toolchain.extend(["--symlink", "/opt/node/npm/bin/npm-cli.js", "/opt/node/bin/npm"].map(Into::into));
             }
         }
-        Ok(Self { launcher, toolchain, user })
+        let browser = browser();
+        if let Some(folder) = browser.as_deref().and_then(Path::parent).filter(|folder| !is_visible_to_commands(folder))
+        {
+            toolchain.extend(["--ro-bind".into(), folder.into(), folder.into()]);
+        }
+        Ok(Self { launcher, toolchain, user, browser })
     }
 }
 
@@ -84,6 +93,14 @@ pub fn is_visible_to_commands(folder: &Path) -> bool {
 
 fn find_program(name: &str) -> Option<PathBuf> {
     env::split_paths(&env::var_os("PATH")?).map(|folder| folder.join(name)).find(|path| path.is_file())
+}
+
+/// Google's own package lies in a folder of its own under `/opt`. A snap cannot start in the sandbox.
+fn browser() -> Option<PathBuf> {
+    let found = ["chromium", "google-chrome"].into_iter().filter_map(|name| find_program(name)?.canonicalize().ok());
+    found
+        .filter(|path| !path.ends_with("snap"))
+        .find(|path| is_visible_to_commands(path) || path.starts_with("/opt/google"))
 }
 
 /// Node from a version manager lies outside the system's folders. Only it and its npm are shown,

@@ -7,6 +7,8 @@ mod output;
 mod pool;
 mod process;
 mod read_back;
+mod socket;
+mod stage;
 mod watchdog;
 
 use std::{os::unix::fs::PermissionsExt, path::Path, sync::Arc, time::Duration};
@@ -18,6 +20,8 @@ use plait_domain::{ObjectId, SiteId, TurnId};
 use plait_repo::Draft;
 pub use process::{Exit, Extras};
 pub use read_back::LeftOut;
+pub use socket::{Socket, listen_at};
+pub use stage::{Program, Stage};
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 pub use watchdog::{Limits, size_of_folder};
@@ -84,7 +88,16 @@ impl Sandbox {
         time: Duration,
     ) -> Result<(String, Exit)> {
         let invocation = Invocation { folder, measured, script, extras, limits: Limits { time, ..self.limits } };
-        process::run(&self.host, &invocation, &CancellationToken::new()).await
+        process::run(&self.host, &invocation, &mut |_| {}, &CancellationToken::new()).await
+    }
+
+    pub fn user_id(&self) -> u32 {
+        self.host.user.unwrap_or(rustix::process::geteuid().as_raw())
+    }
+
+    /// Where programs in the sandbox find Chromium, if this machine has it.
+    pub fn browser(&self) -> Option<&Path> {
+        self.host.browser.as_deref()
     }
 
     /// Makes a file or folder private to the user that commands run as.
@@ -105,7 +118,8 @@ impl Sandbox {
         let has_packages = extras.node_modules.is_some();
         let checkout = draft.on_own_thread(move |draft| {
             let mut checkout = pool.take(site, owner)?;
-            checkout.move_to(draft, tree, owner).context("checking the site out")?;
+            checkout.hand_to(owner)?;
+            checkout.move_to(draft, tree).context("checking the site out")?;
             if has_packages {
                 checkout.make_mount_point("node_modules")?;
             }
@@ -114,7 +128,7 @@ impl Sandbox {
         let mut checkout = checkout.await?;
         let folder = &checkout.path();
         let invocation = Invocation { folder, measured: folder, script, extras, limits: self.limits };
-        let (output, exit) = process::run(&self.host, &invocation, stop).await?;
+        let (output, exit) = process::run(&self.host, &invocation, &mut |_| {}, stop).await?;
 
         let pool = self.pool.clone();
         let read_back = draft.on_own_thread(move |draft| {

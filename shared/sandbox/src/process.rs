@@ -48,6 +48,7 @@ pub struct Extras {
     pub node_modules: Option<PathBuf>,
     /// Host folders, and where they appear.
     pub read_only: Vec<(PathBuf, &'static str)>,
+    pub writable: Vec<(PathBuf, &'static str)>,
     pub environment: Vec<(&'static str, String)>,
     /// Passed as `npm_config_NAME`, which npm and pnpm both read.
     pub npm_settings: Vec<(&'static str, String)>,
@@ -67,7 +68,12 @@ pub(crate) struct Invocation<'a> {
 }
 
 /// Call from an async thread: `--die-with-parent` follows the thread, and those of the blocking pool retire.
-pub(crate) async fn run(host: &Host, invocation: &Invocation<'_>, stop: &CancellationToken) -> Result<(String, Exit)> {
+pub(crate) async fn run(
+    host: &Host,
+    invocation: &Invocation<'_>,
+    on_output: &mut (dyn FnMut(&[u8]) + Send),
+    stop: &CancellationToken,
+) -> Result<(String, Exit)> {
     let Invocation { measured, limits, .. } = *invocation;
     let (info, info_writer) = std::io::pipe()?;
     let mut child = command(host, invocation).stdin(info_writer).spawn().context("starting bubblewrap")?;
@@ -87,7 +93,10 @@ pub(crate) async fn run(host: &Host, invocation: &Invocation<'_>, stop: &Cancell
         while output.total <= limits.output_bytes {
             match stdout.read(&mut chunk).await? {
                 0 => return child.wait().await.map(|status| Exit::Code(status.code().unwrap_or(-1))),
-                length => output.push(&chunk[..length]),
+                length => {
+                    output.push(&chunk[..length]);
+                    on_output(&chunk[..length]);
+                }
             }
         }
         Ok(Exit::OverLimit("output"))
@@ -131,6 +140,9 @@ fn command(host: &Host, Invocation { folder, script, extras, limits, .. }: &Invo
     let packages = extras.node_modules.iter().map(|from| (from, "/site/node_modules"));
     for (from, to) in packages.chain(extras.read_only.iter().map(|(from, to)| (from, *to))) {
         command.arg("--ro-bind").arg(from).arg(to);
+    }
+    for (from, to) in &extras.writable {
+        command.arg("--bind").arg(from).arg(to);
     }
     command.args(["--remount-ro", "/dev", "--remount-ro", "/", "--", "bash", "-c", FIRST_PROCESS, "bash", script]);
     // An address-space limit would break Node, so the data segment is limited instead.

@@ -185,7 +185,7 @@ impl Walk<'_> {
     }
 
     fn restore(&mut self, folder: &Folder, path: SitePath, node: Node) -> Result<()> {
-        let about = write_node(folder, &path, node, self.objects, self.owner)?;
+        let about = write_node(folder, path.name(), node, self.objects, self.owner)?;
         self.track(path, node, about);
         Ok(())
     }

@@ -15,6 +15,7 @@ use tokio::{
 use crate::folder::Folder;
 
 const CHECK_PERIOD: Duration = Duration::from_millis(250);
+const LONGEST_PERIOD: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -44,7 +45,7 @@ impl Default for Limits {
 /// Resolves with the name of the first limit that the command passes.
 pub(crate) async fn until_over_limit(first_process: Pid, checkout: &Path, limits: Limits) -> &'static str {
     let watching = async {
-        let mut pause = CHECK_PERIOD;
+        let (mut pause, born) = (CHECK_PERIOD, Instant::now());
         loop {
             sleep(pause).await;
             let (started, checkout) = (Instant::now(), checkout.to_owned());
@@ -52,8 +53,9 @@ pub(crate) async fn until_over_limit(first_process: Pid, checkout: &Path, limits
             match measuring.await.unwrap_or_default() {
                 (memory, _) if memory > limits.memory_bytes => return "memory",
                 (_, disk) if disk > limits.disk_bytes => return "disk",
-                // Measuring a large checkout must not take a core from the command.
-                _ => pause = CHECK_PERIOD.max(started.elapsed() * 4),
+                // Measuring a large checkout must not take a core from the command, nor wear out a machine
+                // with many idle dev servers.
+                _ => pause = (born.elapsed() / 500).clamp(CHECK_PERIOD, LONGEST_PERIOD).max(started.elapsed() * 4),
             }
         }
     };

@@ -19,6 +19,10 @@ use crate::NewFile;
 /// Linux refuses a longer target.
 const LINK_BYTES: usize = 4095;
 
+pub(crate) fn is_link_target(target: &[u8]) -> bool {
+    (1..=LINK_BYTES).contains(&target.len()) && !target.contains(&0)
+}
+
 pub fn unpack(archive: &Bytes) -> Result<Vec<NewFile>, Refusal> {
     let invalid = |problem: String| Refusal::InvalidInput(problem);
     let unreadable = |_| invalid("The body is not a whole, uncompressed tar archive.".to_owned());
@@ -36,7 +40,7 @@ pub fn unpack(archive: &Bytes) -> Result<Vec<NewFile>, Refusal> {
             })?
             .try_into()?;
         let (mode, content) = match (kind, entry.link_name_bytes()) {
-            (EntryType::Symlink, Some(target)) if (1..=LINK_BYTES).contains(&target.len()) && !target.contains(&0) => {
+            (EntryType::Symlink, Some(target)) if is_link_target(&target) => {
                 (Mode::Symlink, Bytes::from(target.into_owned()))
             }
             (EntryType::Regular, _) if entry.size() > limits::FILE_BYTES as u64 => {

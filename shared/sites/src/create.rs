@@ -62,15 +62,26 @@ pub async fn begin_site(
     audit::record(&mut tx, &creator.caller, workspace, "site.created", json!({"siteId": site, "name": name}));
     let sql = concat!(
         "INSERT INTO sites AS s (id, workspace_id, name, head_commit, head_tree, is_built, open_chats, running_chats,
-             workspace_bytes, template_tree)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, CASE WHEN NOT $6 THEN $5::bytea END) RETURNING ",
+             workspace_bytes, slug, template_tree)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, CASE WHEN NOT $6 THEN $5::bytea END) RETURNING ",
         site_columns!()
     );
     let Terms { open_chats, running_chats, workspace_bytes, .. } = &terms;
     let row = tx
         .query_one(
             sql,
-            &[&site, &workspace, &name, &commit, &tree, &is_built, open_chats, running_chats, workspace_bytes],
+            &[
+                &site,
+                &workspace,
+                &name,
+                &commit,
+                &tree,
+                &is_built,
+                open_chats,
+                running_chats,
+                workspace_bytes,
+                &plait_domain::slug_for(name, site),
+            ],
         )
         .await?;
     let mut tx = platform.db.adopt(tx, &row);

@@ -47,6 +47,12 @@ impl Feed {
         self.cursor = last_event;
     }
 
+    /// Passes over the events up to `number`, for a reader that has read the state which they led to.
+    pub fn skip_to(&mut self, number: i64) {
+        self.ready.retain(|event| event.number > number);
+        self.cursor = self.cursor.max(number);
+    }
+
     /// For a cursor of any age. Zero means everything that is kept.
     pub fn resume_after(&mut self, cursor: i64) {
         (self.cursor, self.is_behind) = (cursor, true);

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use plait_domain::{Actor, ObjectId, SiteId};
+use plait_domain::{Actor, ObjectId, SiteId, SitePath};
 use plait_protocol::{
     Refusal,
     files::{Diff, Owner},
@@ -56,9 +56,19 @@ pub async fn diff(
 
 /// A symbolic link reads as its target's path, as in git.
 pub async fn read_file(platform: &Platform, actor: Actor, input: ReadFile) -> Result<FileContent> {
-    let (site, mut objects) = packs::open_head(platform, actor.site).await?;
+    read_text(platform, actor.site, None, input.path).await
+}
+
+/// From `tree`, or else from the merged site.
+pub async fn read_text(
+    platform: &Platform,
+    site: SiteId,
+    tree: Option<ObjectId>,
+    path: SitePath,
+) -> Result<FileContent> {
+    let (site, mut objects) = packs::open_head(platform, site).await?;
     let reading = objects.on_own_thread(move |objects| {
-        let file = objects.find_file(site.head_tree, &input.path)?.ok_or(Refusal::NotFound("file"))?;
+        let file = objects.find_file(tree.unwrap_or(site.head_tree), &path)?.ok_or(Refusal::NotFound("file"))?;
         let content = String::from_utf8(objects.read(file.id)?.into()).map_err(|_| Refusal::NotText)?;
         Ok(FileContent { content })
     });

@@ -8,18 +8,22 @@ mod feed;
 mod files;
 pub mod locks;
 pub mod packs;
+mod search;
 mod templates;
+pub mod zip;
 
 pub use create::{NewFile, Origin, begin_site, files_of};
-pub use directory::{get_site, list_sites, update_site};
+pub use directory::{get_site, list_sites, lock_with_room, slug_of, update_site};
 pub use feed::{Feed, News, announce_last_events};
-pub use files::{diff, list_files, read_file};
+pub use files::{diff, list_files, read_file, read_text};
 use plait_accounts::Vault;
 use plait_broker::Broker;
 use plait_db::Db;
+use plait_domain::Addresses;
 use plait_live::Live;
 use plait_model::Catalogue;
 use plait_repo::ObjectCache;
+pub use search::search_files;
 use std::sync::Arc;
 pub use templates::Templates;
 
@@ -32,4 +36,5 @@ pub struct Platform {
     pub cache: ObjectCache,
     pub catalogue: Arc<Catalogue>,
     pub vault: Vault,
+    pub addresses: Arc<Addresses>,
 }

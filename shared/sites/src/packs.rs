@@ -63,6 +63,11 @@ pub async fn announce_blob(db: &Db, key: &BlobKey) -> Result<()> {
     db.query("INSERT INTO unnamed_blobs VALUES ($1, now() + interval '1 day')", &[&key.0]).await.map(drop)
 }
 
+/// Call in the transaction that last names the blob. A node that has just read its name may still be using it.
+pub fn retire_blob(tx: &mut SiteTx, key: BlobKey) {
+    tx.write("INSERT INTO unnamed_blobs VALUES ($1, now() + interval '1 day')", params![key.0]);
+}
+
 /// Call in the transaction that first names the blob.
 pub fn keep_blob(tx: &mut SiteTx, key: &BlobKey) {
     tx.write("DELETE FROM unnamed_blobs WHERE blob_key = $1", params![key.0.clone()]);

@@ -79,6 +79,10 @@ pub fn landing(site: impl Display, trace_parent: Option<&str>) -> Span {
     continuing(info_span!(parent: None, "land", plait.site.id = %site), trace_parent)
 }
 
+pub fn publish(site: impl Display, trace_parent: Option<&str>) -> Span {
+    continuing(info_span!(parent: None, "publish", plait.site.id = %site), trace_parent)
+}
+
 pub fn model_call(provider: &str, model: &str) -> Span {
     info_span!(
         "model",

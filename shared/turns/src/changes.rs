@@ -8,7 +8,8 @@ use plait_domain::{Actor, ChatId, FileChange, MergePhase, MergeReport, MergeStat
 use plait_protocol::{
     LiveEvent,
     chats::{ChangeList, ChangedFile, FileState, ListChanges},
-    files::{Diff, DiffChat},
+    files::{Diff, DiffChat, ReadChatFile},
+    sites::FileContent,
 };
 use plait_repo::EMPTY_TREE;
 use plait_sites::Platform;
@@ -32,6 +33,11 @@ pub async fn diff_chat(platform: &Platform, actor: Actor, input: DiffChat) -> Re
         Ok([objects.find_tree_of(copy.base)?.unwrap_or(EMPTY_TREE), copy.tree])
     })
     .await
+}
+
+pub async fn read_chat_file(platform: &Platform, actor: Actor, input: ReadChatFile) -> Result<FileContent> {
+    let copy = chats::lock_open(&platform.db, actor.site, &input.chat_id).await?.2.copy;
+    plait_sites::read_text(platform, actor.site, copy.map(|copy| copy.tree), input.path).await
 }
 
 impl Queues {
@@ -61,8 +67,8 @@ pub(crate) fn announce(tx: &mut SiteTx, before: &[&Turn], after: &[&Turn]) {
 }
 
 fn files_of(turn: &Turn, turns: &[&Turn]) -> Vec<ChangedFile> {
-    let is_current =
-        turn.state == TurnState::Ended || matches!(turn.phase, Some(MergePhase::Resolving | MergePhase::Fixing));
+    let is_current = turn.state == TurnState::Ended
+        || matches!(turn.phase, Some(MergePhase::Resolving | MergePhase::Fixing | MergePhase::Checking));
     describe(turn.chat, &turn.changes, turn.merge.as_ref().filter(|_| is_current), turns)
 }
 

@@ -40,6 +40,11 @@ pub async fn load(platform: &Platform, site: &Site, turn: &Turn) -> Result<Loade
         let latest = markers::read(db, turn.chat, 0..i64::MAX, TOLD_MARKERS).await?;
         knowledge.markers = latest.into_iter().map(|stored| (stored.number, stored.marker)).collect();
     }
+    knowledge.publishing = plait_publishing::summary_for_agent(platform, site).await?;
+    if site.online.has_page_errors {
+        let row = db.query_opt("SELECT errors FROM screenshots WHERE site_id = $1", &[&site.id]).await?;
+        knowledge.page_errors = row.map(|row| row.get::<_, Json<_>>(0).0).unwrap_or_default();
+    }
     // The rest goes into the briefing, which a resumed turn already has.
     if current.steps.is_empty() {
         for text in current.context.attachments.iter().filter(|attachment| attachment.kind == AttachmentKind::Text) {

@@ -60,6 +60,7 @@ fn block(block: &Block) -> Option<String> {
         Block::Approval { question } => quote(&question.in_words()),
         Block::Steering { text, .. } => quote(text),
         Block::GitCheckpoint { after, .. } => format!("*Merged as {:.7}*", after.to_string()),
+        Block::Publish { text, .. } => format!("*{}*", plain(text)),
         Block::Marker(marker) => format!("*{}*", plain(&marker.text)),
         _ => return None,
     })

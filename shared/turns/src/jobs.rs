@@ -1,13 +1,11 @@
 //! Waiting for a job, and stopping it.
 
-use std::time::Duration;
-
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use plait_db::{Db, SiteTx};
-use plait_domain::{Actor, ChatKey, MergeReport, Outcome, SiteId, TurnId, limits};
+use plait_domain::{Actor, ChatKey, MergeReport, Outcome, SiteId, TurnId};
 use plait_live::Hub;
 use plait_protocol::{
-    Event, Refusal,
+    Event, Refusal, check_wait,
     jobs::{CancelJob, GetJob, Job},
 };
 use plait_sites::Feed;
@@ -19,13 +17,9 @@ use crate::{
 };
 
 pub async fn get_job(db: &Db, hub: &Hub, actor: Actor, input: GetJob) -> Result<Job> {
-    let wait = input.wait_seconds.unwrap_or(0);
-    ensure!(
-        wait <= limits::WAIT_SECONDS,
-        Refusal::InvalidInput(format!("`waitSeconds` is over {}.", limits::WAIT_SECONDS))
-    );
+    let wait = check_wait(input.wait_seconds)?;
     let read = || read_job(db, actor.site, input.job_id, input.chat_id.as_ref());
-    if wait > 0 {
+    if !wait.is_zero() {
         let mut feed = Feed::listen(db, hub, actor.site).await;
         let (job, last_event) = read().await?;
         if job.status.has_ended() {
@@ -36,7 +30,7 @@ pub async fn get_job(db: &Db, hub: &Hub, actor: Actor, input: GetJob) -> Result<
             Event::TurnEnded(job) if job.job_id == input.job_id => Some(job),
             _ => None,
         });
-        if let Ok(Some(job)) = timeout(Duration::from_secs(wait), ending).await {
+        if let Ok(Some(job)) = timeout(wait, ending).await {
             return Ok(job);
         }
     }
@@ -53,6 +47,9 @@ pub async fn cancel_job(db: &Db, actor: Actor, input: CancelJob) -> Result<Job> 
     if turn.epoch == 0 {
         turn.end(Outcome::Stopped, MergeReport::NOTHING);
         tasks::note_end(&mut tx, turn, "");
+    } else if turn.is_checking() {
+        turn.stop_requested = true;
+        turn.end_check();
     } else {
         // Whoever holds the turn, or claims it next, ends it and merges what it wrote.
         turn.stop_requested = true;

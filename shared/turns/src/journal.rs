@@ -5,7 +5,7 @@ use plait_agent::{Step, recall::Recollection};
 use plait_credits::ledger::{self, Spending};
 use plait_db::{Db, Json, SiteTx, params};
 use plait_domain::{ChatId, FileChange, MergePhase, MergeReport, SiteCopy, text};
-use plait_protocol::{Event, Refusal};
+use plait_protocol::{Event, Refusal, publishing::ChatPublish};
 
 use crate::{Claim, Queues, Turn, lost_versions};
 
@@ -93,6 +93,9 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
                 let sql = "INSERT INTO long_outputs VALUES ($1, $2, $3) ON CONFLICT (chat_id, call_id) DO UPDATE SET output = $3";
                 tx.write(sql, params![turn.chat, output_key(&outcome.result.call_id), output.clone().into_bytes()]);
             }
+        }
+        if step.asks_to_publish() {
+            turn.publish = Some(ChatPublish::Waiting);
         }
         turn.has_question |= step.question().is_some();
         turn.step_count += 1;

@@ -23,7 +23,8 @@ macro_rules! messages {
         concat!(
             "SELECT ",
             turn_columns!(),
-            ", t.text, t.context, t.created_at, u.name, ARRAY(SELECT body FROM steps WHERE turn_id = t.id ORDER BY number) AS steps
+            ", t.text, t.context, t.created_at, u.name, ARRAY(SELECT body FROM steps WHERE turn_id = t.id ORDER BY number) AS steps,
+                 CASE WHEN t.publish = 'started' THEN (SELECT status FROM publishes WHERE id = t.id) END AS published
              FROM turns t JOIN chats c ON c.id = t.chat_id
              JOIN members m ON m.id = t.member_id JOIN users u ON u.id = m.user_id WHERE ",
             $condition
@@ -40,7 +41,11 @@ fn message_in(row: &Row) -> Result<Message> {
         sent_at: row.get("created_at"),
         text: row.get("text"),
         context: row.try_get::<_, Option<Json<_>>>("context")?.map(|json| json.0).unwrap_or_default(),
-        blocks: steps.iter().flat_map(|step| step.0.blocks()).chain(turn.closing_blocks()).collect(),
+        blocks: steps
+            .iter()
+            .flat_map(|step| step.0.blocks())
+            .chain(turn.closing_blocks(row.get("published")))
+            .collect(),
         next_step: turn.step_count + i32::from(turn.state == TurnState::Ended),
     })
 }

@@ -16,6 +16,10 @@ pub fn step(block: &Block) -> Option<String> {
             Some(format!("! Fixing the changes: {}", list(&[], problems)))
         }
         Block::Conflicts { conflicts, .. } => Some(format!("! Resolving conflicts: {}", list(conflicts, &[]))),
+        Block::PreviewErrors { errors } => {
+            Some(format!("! Fixing the preview: {}", plait_domain::text::one_line(&errors.first()?.message, 200)))
+        }
+        Block::Publish { text, .. } => Some(format!("· {text}")),
         Block::Plan { items } => {
             let line = |item: &Stage| {
                 format!("  [{}] {}", if item.status == StageStatus::Done { 'x' } else { ' ' }, item.text)

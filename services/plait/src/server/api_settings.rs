@@ -1,6 +1,6 @@
 //! The settings that only the API role reads.
 
-use std::{num::NonZeroU32, path::PathBuf};
+use std::{net::SocketAddr, num::NonZeroU32, path::PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
@@ -23,7 +23,7 @@ enum SignUp {
 pub struct ApiSettings {
     /// Where people reach Plait, if not at the API's own address
     #[arg(long, env = "PLAIT_PUBLIC_URL", value_parser = origin, value_name = "URL")]
-    public_url: Option<String>,
+    pub public_url: Option<String>,
     /// Who may create an account
     #[arg(long, env = "PLAIT_SIGN_UP", default_value = "closed")]
     sign_up: SignUp,
@@ -49,6 +49,9 @@ pub struct ApiSettings {
     /// Your own proxies in front of the API, each of which adds to X-Forwarded-For
     #[arg(long, env = "PLAIT_PROXIES", default_value = "0", value_name = "N")]
     proxies: usize,
+    /// The DNS server to ask for the proof of a domain [default: this machine's]
+    #[arg(long, env = "PLAIT_DNS_SERVER", value_name = "IP:PORT")]
+    dns_server: Option<SocketAddr>,
 }
 
 fn web_address(text: &str) -> Result<String, &'static str> {
@@ -82,6 +85,7 @@ impl ApiSettings {
             provider: provider.transpose().context("PLAIT_OIDC_ISSUER")?,
             requests_per_second: self.rate_limit,
             proxies: self.proxies,
+            dns_server: self.dns_server,
         })
     }
 }

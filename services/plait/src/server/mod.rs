@@ -3,8 +3,10 @@
 mod admin;
 mod api_settings;
 mod cache_folder;
+mod listeners;
 mod node;
 mod settings;
+mod site_settings;
 mod up;
 
 use std::process::ExitCode;
@@ -21,6 +23,7 @@ use tokio::signal::unix::{SignalKind, signal};
 pub use up::{Up, up};
 
 use self::{
+    listeners::Listeners,
     node::{Node, Role},
     settings::NodeSettings,
 };
@@ -54,9 +57,11 @@ pub fn run(command: impl Future<Output = Result<()>>) -> Result<ExitCode> {
 
 pub async fn serve(Serve { roles, services, settings }: Serve) -> Result<()> {
     let serving = async {
-        let listener = settings.listen_for(&roles).await?;
-        let mut node = Node::start(&roles, listener, &services, &settings).await?;
+        let listeners = Listeners::open(&roles, &settings).await?;
+        let listening = listeners.edge.as_ref().map(|edge| edge.local_addr()).transpose()?;
+        let mut node = Node::start(&roles, listeners, &services, &settings).await?;
         let names: Vec<_> = roles.iter().map(|role| format!("{role:?}").to_lowercase()).collect();
+        listening.into_iter().for_each(|address| println!("The edge is listening on {address}"));
         let address = node.url.as_ref().map(|url| format!(" at {url}")).unwrap_or_default();
         println!("Serving {}{address}", names.join(", "));
         node.until_failure().await

@@ -13,10 +13,13 @@ use plait_broker::Broker;
 use plait_db::Db;
 use plait_live::Live;
 use plait_model::{Catalogue, Sources};
-use tokio::net::TcpListener;
 
-use super::{api_settings::ApiSettings, node::Role};
+use super::{api_settings::ApiSettings, site_settings::SiteSettings};
 
+/// Ends the address of the scripted model that `plait up` runs when it is given no other.
+pub const SCRIPTED_PATH: &str = "/scripted/v1";
+/// Offered beside that one, so that a first run can go on to a real model by adding a key in the editor.
+const OWN_KEY_MODELS: &str = include_str!("own-key-models.json");
 const DEFAULT_PORT: u16 = 7700;
 
 #[derive(Args)]
@@ -42,12 +45,12 @@ pub struct Services {
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub struct NodeSettings {
-    /// The API's port; 0 picks a free one [default: 7700]
+    /// The port of the API, or else of the edge or the previews; 0 picks a free one [default: 7700]
     #[arg(long)]
-    port: Option<u16>,
-    /// The API's address, as IP or IP:PORT
+    pub port: Option<u16>,
+    /// The address to listen on, as IP, or as IP:PORT for the API
     #[arg(long, env = "PLAIT_LISTEN", default_value = "127.0.0.1", value_parser = address, value_name = "ADDRESS")]
-    listen: SocketAddr,
+    pub listen: SocketAddr,
     /// Serve /metrics and /healthz here too, for a process with no API
     #[arg(long, env = "PLAIT_METRICS_LISTEN", value_name = "IP:PORT")]
     pub metrics_listen: Option<SocketAddr>,
@@ -91,6 +94,8 @@ pub struct NodeSettings {
     pub package_cache_mb: u32,
     #[command(flatten)]
     pub api: ApiSettings,
+    #[command(flatten)]
+    pub sites: SiteSettings,
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {
@@ -114,15 +119,6 @@ impl Services {
 }
 
 impl NodeSettings {
-    pub async fn listen_for(&self, roles: &[Role]) -> Result<Option<TcpListener>> {
-        if !roles.contains(&Role::Api) {
-            return Ok(None);
-        }
-        let address = SocketAddr::new(self.listen.ip(), self.port.unwrap_or(self.listen.port()));
-        let listener = TcpListener::bind(address).await;
-        Ok(Some(listener.with_context(|| format!("cannot listen on {address}; choose a port with --port"))?))
-    }
-
     pub fn model_name(&self) -> Option<&str> {
         self.model.as_deref().filter(|name| !name.is_empty())
     }
@@ -130,10 +126,11 @@ impl NodeSettings {
     pub fn catalogue(&self) -> Result<Catalogue> {
         let read = |path| std::fs::read_to_string(path).with_context(|| format!("PLAIT_MODELS: {path:?}"));
         let json = self.models.as_ref().map(read).transpose()?;
+        let is_scripted = self.model_base_url.as_ref().is_some_and(|url| url.ends_with(SCRIPTED_PATH));
         let sources = Sources {
             default_model: self.model_name(),
             base_url: self.model_base_url.as_deref().filter(|url| !url.is_empty()),
-            json: json.as_deref(),
+            json: json.as_deref().or(is_scripted.then_some(OWN_KEY_MODELS)),
             stall_timeout: Duration::from_secs(self.model_stall_seconds.get()),
             max_output_tokens: self.model_max_tokens,
         };

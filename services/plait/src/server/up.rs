@@ -9,7 +9,7 @@ use plait_accounts::{
     links, workspaces,
 };
 use plait_db::Db;
-use plait_domain::{Permission, Rule};
+use plait_domain::{Addresses, Permission, Rule};
 use plait_model::SCRIPTED_MODEL;
 use plait_protocol::Refusal;
 use plait_repo::Blobs;
@@ -17,8 +17,9 @@ use plait_stack::{LockedFolder, Stack, create_private_folder, write_private};
 use tokio::{net::TcpListener, time::sleep};
 
 use super::{
+    listeners::Listeners,
     node::{Node, Role},
-    settings::{NodeSettings, Services},
+    settings::{NodeSettings, SCRIPTED_PATH, Services},
     until_signalled,
 };
 use crate::{cli::DataFolder, commands::ENV_FILE};
@@ -27,17 +28,13 @@ use crate::{cli::DataFolder, commands::ENV_FILE};
 pub struct Up {
     #[command(flatten)]
     data: DataFolder,
-    #[arg(long, value_delimiter = ',', default_value = "api,worker,merger")]
+    #[arg(long, value_delimiter = ',', default_value = "api,worker,merger,preview,publisher,edge")]
     roles: Vec<Role>,
-    /// Reserved for the port of previews and published sites.
-    #[arg(long, hide = true)]
-    edge_port: Option<u16>,
     #[command(flatten)]
     settings: NodeSettings,
 }
 
 const TOKEN_FILE: &str = "operator-token";
-const SCRIPTED_PATH: &str = "/scripted/v1";
 
 pub async fn up(mut options: Up) -> Result<()> {
     // A shell that has sourced `plait.env` still names the last run's scripted model.
@@ -64,9 +61,13 @@ pub async fn up(mut options: Up) -> Result<()> {
     ended
 }
 
-async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Result<()> {
+async fn run(stack: &mut Stack, Up { data, roles, mut settings }: Up) -> Result<()> {
     let (folder, identity) = (stack.folder().to_owned(), stack.identity.clone());
-    let listener = settings.listen_for(&roles).await?;
+    let mut listeners = Listeners::open(&roles, &settings).await?;
+    if listeners.edge_port == 0 {
+        // For an edge that joins later.
+        listeners.edge_port = TcpListener::bind((settings.listen.ip(), 0)).await?.local_addr()?.port();
+    }
     println!("Starting Postgres, RabbitMQ and Redis in {}", folder.display());
     stack.start().await?;
 
@@ -88,7 +89,7 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         secret_key: Some(identity.secret_key.clone()),
         namespace: "plait".to_owned(),
     };
-    let mut node = Node::start(&roles, listener, &services, &settings).await?;
+    let mut node = Node::start(&roles, listeners, &services, &settings).await?;
     let token = operator_token(&node.platform.db, &folder.join(TOKEN_FILE)).await?;
     while !node.platform.broker.is_connected() {
         sleep(Duration::from_millis(20)).await;
@@ -99,6 +100,8 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
     let keys: BTreeMap<_, _> =
         keys.filter_map(|endpoint| Some((endpoint.key_variable.as_deref()?, endpoint.api_key.as_ref()))).collect();
     let models = settings.models.as_ref().map(std::path::absolute).transpose()?.map(|path| path.display().to_string());
+    let Addresses { domain, port, .. } = &*node.platform.addresses;
+    let sites_domain = port.map_or(domain.clone(), |port| format!("{domain}:{port}"));
     let variables = [
         ("PLAIT_URL", node.url.as_ref()),
         ("PLAIT_TOKEN", Some(&token)),
@@ -107,6 +110,9 @@ async fn run(stack: &mut Stack, Up { data, roles, mut settings, .. }: Up) -> Res
         ("PLAIT_REDIS_URL", Some(&services.redis_url)),
         ("PLAIT_BLOB_URL", Some(&services.blob_url)),
         ("PLAIT_SECRET_KEY", Some(&identity.secret_key)),
+        ("PLAIT_PUBLIC_URL", settings.api.public_url.as_ref()),
+        ("PLAIT_SITES_DOMAIN", Some(&sites_domain)),
+        ("PLAIT_EGRESS_ALLOW", settings.sites.egress_allow.as_ref()),
         ("PLAIT_MODEL", settings.model.as_ref()),
         ("PLAIT_MODEL_BASE_URL", settings.model_base_url.as_ref()),
         ("PLAIT_MODELS", models.as_ref()),
@@ -164,7 +170,7 @@ fn welcome(node: &Node, folder: &Path, folder_was_chosen: bool, model: Option<&s
             "No model is set, so replies come from a script, which can only play the demo. In another terminal:"
         )?;
         writeln!(text, "    {} demo{data}\n", std::env::args().next().unwrap_or_default())?;
-        writeln!(text, "For a real model, start again with one of:")?;
+        writeln!(text, "For a real model, add a key in the editor's settings, or start again with one of:")?;
         writeln!(text, "    PLAIT_MODEL=anthropic/NAME ANTHROPIC_API_KEY=...")?;
         writeln!(
             text,

@@ -14,6 +14,7 @@ const CALLERS: &str = "VCEAOvexS";
 /// Who gets in, and the scope that their token needs. The operator passes every rule but `session`.
 const RULES: &[(&str, &str, &str)] = &[
     ("anyone", "", "get_sign_in_options sign_in sign_up sign_out read_link use_link begin_single_sign_on"),
+    ("anyone", "", "call_deploy_hook"),
     ("session", "", "update_account change_password list_account_log disconnect_single_sign_on"),
     (CALLERS, "", "get_account list_plans list_templates"),
     ("", "workspace:manage", "create_workspace reset_password define_plan set_plan grant_credits charge_credits"),
@@ -41,11 +42,27 @@ const RULES: &[(&str, &str, &str)] = &[
     ("EAOe", "sites:write", "create_chat fork_chat rename_chat set_spending_cap save_draft merge_chat_changes"),
     ("EAOe", "sites:write", "send_message cancel_job undo_turn pause_queue run_queue"),
     ("EAOe", "sites:write", "edit_queued_message remove_queued_message reorder_queued_message move_queued_message"),
+    (
+        "VCEAOve",
+        "sites:read",
+        "search_files get_preview download_screenshot get_publish list_publishes get_publish_settings",
+    ),
+    ("EAOe", "sites:read", "read_chat_file list_preview_links list_domains list_deploy_hooks"),
+    ("EAOe", "sites:read", "list_webhooks list_webhook_deliveries"),
+    ("EAOe", "sites:write", "restart_preview show_live_changes create_preview_link revoke_preview_link"),
+    ("EAOe", "sites:write", "publish_site stop_publish roll_back_site unpublish_site set_publish_settings"),
+    ("EAOe", "sites:write", "add_domain verify_domain remove_domain"),
+    ("EAOe", "sites:write", "create_deploy_hook trigger_deploy_hook delete_deploy_hook"),
+    ("EAOe", "sites:write", "create_webhook update_webhook delete_webhook rotate_webhook_secret test_webhook"),
+    ("EAOe", "sites:write", "replay_webhook_delivery"),
+    ("", "workspace:manage", "create_operator_webhook list_operator_webhooks update_operator_webhook"),
+    ("", "workspace:manage", "delete_operator_webhook rotate_operator_webhook_secret test_operator_webhook"),
+    ("", "workspace:manage", "list_operator_webhook_deliveries replay_operator_webhook_delivery"),
     ("EAOe", "sites:delete", "clear_site_chat archive_chat discard_chat_changes discard_task"),
 ];
 
 /// What the samples can run into once their caller has been let in.
-const AFTER_ADMISSION: [&str; 8] = [
+const AFTER_ADMISSION: [&str; 9] = [
     "not_found",
     "invalid_input",
     "link_expired",
@@ -54,6 +71,7 @@ const AFTER_ADMISSION: [&str; 8] = [
     "last_owner",
     "chat_limit",
     "not_applicable",
+    "publish_running",
 ];
 
 #[derive(Debug, PartialEq)]
@@ -111,7 +129,8 @@ async fn every_route_admits_exactly_the_callers_in_its_rule() {
         "role": "viewer", "plan": "enterprise", "limits": {"openChats": 0, "runningChats": 0}, "code": "x",
         "email": "x", "password": "x", "newPassword": "x",
         "base64": "eA==", "backupId": "0", "factId": 0, "taskId": "none", "answer": {"approved": true}, "model": null,
-        "provider": "none", "key": null,
+        "provider": "none", "key": null, "publishId": nothing, "linkId": nothing, "hookId": nothing, "webhookId": nothing,
+        "deliveryId": nothing, "settings": {}, "domain": "x", "url": "x",
     });
     let document = openapi(&cluster).await;
     let mut routes: Vec<_> = document["paths"].as_object().unwrap().iter().collect();
@@ -129,6 +148,7 @@ async fn every_route_admits_exactly_the_callers_in_its_rule() {
         let path = path
             .replace("{siteId}", &site.id.to_string())
             .replace("{attachmentId}", "none")
+            .replace("{secret}", "none")
             .replace("{workspaceId}", &team.id.to_string());
         let query = if name == "import_site" { format!("?name=x&workspaceId={}", team.id) } else { String::new() };
         let http = http();

@@ -6,10 +6,10 @@ use std::{collections::HashMap, fs, path::Path};
 const LAYERS: [&[&str]; 7] = [
     &["domain"],
     &["protocol"],
-    &["broker", "client", "db", "live", "model", "repo", "sandbox", "stack", "telemetry"],
-    &["agent", "merge", "packages"],
-    &["accounts", "credits", "landing", "sites", "turns"],
-    &["api", "editor", "merger", "scripted-model", "worker"],
+    &["broker", "client", "db", "egress", "live", "model", "repo", "sandbox", "stack", "telemetry"],
+    &["agent", "merge", "packages", "serving", "workshop"],
+    &["accounts", "credits", "landing", "previews", "publishing", "sites", "turns", "webhooks"],
+    &["api", "edge", "editor", "merger", "preview", "publisher", "scripted-model", "worker"],
     &["plait", "testkit"],
 ];
 const ENGINES: usize = 3;

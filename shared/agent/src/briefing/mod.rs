@@ -7,7 +7,10 @@ use anyhow::Result;
 use bytes::Bytes;
 use plait_domain::{Locks, Mode, text::head};
 use plait_merge::rebase;
-use plait_protocol::{Marker, context::Fact};
+use plait_protocol::{
+    Marker,
+    context::{Fact, PageError},
+};
 pub use site::SiteBriefing;
 pub(crate) use site::Told;
 
@@ -21,6 +24,10 @@ pub struct Knowledge {
     pub markers: Vec<(i64, Marker)>,
     /// Messages from before the last summary that bear on this one, each with its reply.
     pub recalled: Vec<(String, String)>,
+    /// Where the site stands, with the end of its last build's log if that failed.
+    pub publishing: Option<(String, Option<String>)>,
+    /// What a browser found when it last looked at the merged site.
+    pub page_errors: Vec<PageError>,
     /// The text files that came with this message.
     pub attached_texts: Vec<(String, Bytes)>,
 }

@@ -9,7 +9,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::quoted;
-use crate::{Turn, listing::listing, notices::inert};
+use crate::{
+    Turn,
+    listing::listing,
+    notices::{inert, quoted_errors},
+};
 
 const LISTED_FILES: usize = 300;
 const LISTED_CHANGES: usize = 100;
@@ -58,6 +62,8 @@ pub(super) fn describe(
         ("The package manifest", read("package.json")?.map(|manifest| stack(&manifest))),
         ("The list of facts", facts(turn)),
         ("The list of locked files", locked(locks)),
+        ("The state of publishing", publishing(turn)),
+        ("The list of errors in the preview", page_errors(turn)),
     ];
     for name in NOTES {
         let notes =
@@ -115,6 +121,20 @@ fn facts(turn: &Turn) -> Option<String> {
     let facts = turn.knowledge.facts.iter().map(|fact| format!("\n{}. {}", fact.fact_id, inert(&fact.text)));
     (!turn.knowledge.facts.is_empty())
         .then(|| format!("The facts kept for this site are now:{}", facts.collect::<String>()))
+}
+
+fn publishing(turn: &Turn) -> Option<String> {
+    let (state, log) = turn.knowledge.publishing.as_ref()?;
+    Some(
+        state.clone()
+            + &log.iter().map(|log| format!("\n{}", quoted("build-log", "", log, NOTES_BYTES))).collect::<String>(),
+    )
+}
+
+fn page_errors(turn: &Turn) -> Option<String> {
+    let errors = &turn.knowledge.page_errors;
+    (!errors.is_empty())
+        .then(|| format!("The merged site had these errors when it was last loaded:\n{}", quoted_errors(errors)))
 }
 
 fn locked(locks: &Locks) -> Option<String> {

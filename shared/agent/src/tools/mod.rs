@@ -1,5 +1,6 @@
 //! The agent's tools. Most are functions from one tree to the next; the rest reach outside the copy.
 
+mod checks;
 mod conversation;
 mod files;
 mod find;
@@ -46,8 +47,7 @@ pub(crate) struct Bench<'a> {
 }
 
 pub(crate) fn reaches_outside(call: &ToolCall) -> bool {
-    const NAMES: &str =
-        "bash add_package remove_package read_output save_attachment remember start_task generate_image generate_video";
+    const NAMES: &str = "bash check screenshot add_package remove_package read_output save_attachment remember start_task generate_image generate_video";
     NAMES.split(' ').any(|name| name == call.name)
 }
 
@@ -79,11 +79,13 @@ impl Bench<'_> {
     ) -> Result<ToolOutcome> {
         let before = progress.copy.tree;
         let running = async {
-            let only_looks = matches!(call.name.as_str(), "bash" | "read_output");
+            let only_looks = matches!(call.name.as_str(), "bash" | "check" | "screenshot" | "read_output");
             match call.name.as_str() {
                 _ if let Err(unknown) = specs::check_offered(self.offered, call) => Err(unknown),
                 _ if self.turn.mode == Mode::Plan && !only_looks => mistake(IN_PLAN_MODE),
                 "bash" => self.shell(call, progress).await,
+                "check" => self.until_stopped(self.check(call, progress)).await,
+                "screenshot" => self.until_stopped(self.screenshot(arguments(call)?, progress)).await,
                 "read_output" => outside::read_output(host, arguments(call)?, self.output_bytes()).await,
                 "save_attachment" => outside::save_attachment(host, arguments(call)?, progress).await,
                 "remember" => outside::remember(host, arguments(call)?).await,
@@ -112,9 +114,9 @@ impl Bench<'_> {
         OUTPUT_BYTES.min(self.turn.route.model().usable_tokens())
     }
 
-    fn workshop(&self) -> Result<&crate::Workshop, Failed> {
+    fn workshop(&self) -> Result<&plait_workshop::Confined, Failed> {
         let broken = "Commands cannot run, because this server's sandbox does not work. The operator's log says how to \
                       fix it. Use the other tools.";
-        self.agent.workshop.as_deref().map_or_else(|| mistake(broken), Ok)
+        self.agent.workshop.confined.as_ref().map_or_else(|| mistake(broken), Ok)
     }
 }

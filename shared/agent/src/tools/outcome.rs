@@ -18,6 +18,7 @@ pub(super) struct Done {
     pub output: String,
     pub shown: Vec<Block>,
     pub whole_output: Option<String>,
+    pub image: Option<String>,
     /// It ran, and what it ran failed.
     pub failed: bool,
 }
@@ -75,9 +76,16 @@ pub(super) fn outcome(call: &ToolCall, run: ToolRun) -> Result<ToolOutcome> {
     }
 }
 
-fn answer(call: &ToolCall, Done { summary, output, shown, whole_output, failed }: Done) -> ToolOutcome {
+fn answer(call: &ToolCall, Done { summary, output, shown, whole_output, image, failed }: Done) -> ToolOutcome {
     let (name, summary) = (text::head(&call.name, 64).to_owned(), text::one_line(&summary, 160));
-    ToolOutcome { name, summary, result: ToolResult { call_id: call.id.clone(), output, failed }, shown, whole_output }
+    ToolOutcome {
+        name,
+        summary,
+        result: ToolResult { call_id: call.id.clone(), output, failed },
+        shown,
+        whole_output,
+        image,
+    }
 }
 
 pub(super) fn failure(call: &ToolCall, output: String) -> ToolOutcome {

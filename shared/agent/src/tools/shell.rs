@@ -33,9 +33,7 @@ impl Bench<'_> {
             return mistake("A command can be up to 100 KB, with no NUL. Put a long one in a file.");
         }
         if RUNS_A_PACKAGE.is_match(&script) {
-            return mistake(
-                "Refused: a package's own commands do not run in this shell. To change packages, use add_package.",
-            );
+            return mistake("Refused: a package's own commands do not run in this shell. Use check, or add_package.");
         }
 
         let (site, tree) = (self.turn.site, progress.copy.tree);
@@ -79,7 +77,7 @@ impl Bench<'_> {
 }
 
 /// The start and the end, with the whole if that is more.
-fn shortened(output: String, call_id: &str, at_each_end: usize) -> (String, Option<String>) {
+pub(super) fn shortened(output: String, call_id: &str, at_each_end: usize) -> (String, Option<String>) {
     if output.len() <= 2 * at_each_end {
         return (output, None);
     }

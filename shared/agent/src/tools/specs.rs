@@ -11,7 +11,7 @@ use crate::{Agent, Turn};
 /// The same in Plan mode as in Build mode, so that switching keeps the cache.
 pub(crate) fn offered(agent: &Agent, turn: &Turn) -> Vec<&'static ToolSpec> {
     let is_offered = |spec: &&ToolSpec| match spec.name {
-        "ask" | "remember" | "start_task" | "suggest_section" => !turn.is_task,
+        "ask" | "publish" | "remember" | "start_task" | "suggest_section" => !turn.is_task,
         "request_wallet" => turn.offers_wallet && !turn.is_task,
         "generate_image" => agent.catalogue.image.is_some(),
         "generate_video" => agent.catalogue.video.is_some(),
@@ -75,6 +75,28 @@ pub(super) static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
              read, and `npm ls` and `npm view` work, but installs, npx and packages' own commands do not. Background processes end with the command.",
             json!({"command": text("The command line")}),
             &["command"],
+        ),
+        spec(
+            "check",
+            "Runs one of the site's own scripts on your copy, and answers with its output. Nothing that it writes is kept.",
+            json!({"kind": one_of(&["build", "typecheck", "test", "lint"])}),
+            &["kind"],
+        ),
+        spec(
+            "screenshot",
+            "Opens a page of your copy in a browser with no internet, and gives you its errors and a picture of it.",
+            json!({
+                "page": text("Such as /about; the home page by default"),
+                "phone": {"type": "boolean", "description": "390 px wide rather than 1280"},
+                "full_page": {"type": "boolean", "description": "All of it rather than the first screen"},
+            }),
+            &[],
+        ),
+        spec(
+            "publish",
+            "Puts the site online for everyone, once this turn's changes have merged. Only when the person asks for that.",
+            json!({}),
+            &[],
         ),
         spec(
             "add_package",
@@ -142,7 +164,7 @@ pub(super) static SPECS: LazyLock<Vec<ToolSpec>> = LazyLock::new(|| {
         spec(
             "suggest_section",
             "Shows a button that opens a section of the editor, when the person's next step is there.",
-            json!({"section": one_of(&["code", "history", "tasks", "settings"]), "label": text("The button's text")}),
+            json!({"section": one_of(&["preview", "code", "history", "tasks", "publish", "settings"]), "label": text("The button's text")}),
             &["section", "label"],
         ),
         spec(

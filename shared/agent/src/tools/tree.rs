@@ -5,6 +5,7 @@ use std::{sync::Arc, thread};
 use anyhow::Result;
 use plait_domain::{Locks, LostVersion, Mode, ObjectId, text};
 use plait_model::{ToolCall, ToolSpec};
+use plait_protocol::publishing::ChatPublish;
 use plait_repo::Draft;
 use plait_telemetry::spans;
 use tracing::Span;
@@ -89,6 +90,8 @@ impl Files<'_> {
             "edit_file" => self.edit(arguments(call)?),
             "delete_file" => self.delete(arguments(call)?),
             "recover_file" => self.recover(arguments(call)?),
+            "publish" if self.mode == Mode::Plan => super::mistake(super::IN_PLAN_MODE),
+            "publish" => Ok(super::Done::new("Asked to publish", ChatPublish::Waiting.in_words())),
             "update_plan" => conversation::update_plan(arguments(call)?),
             "suggest_section" => conversation::suggest_section(arguments(call)?),
             "request_wallet" => self.request_wallet(arguments(call)?),

@@ -27,7 +27,6 @@ const OPEN_CHATS: &str = concat!(
     "SELECT ",
     chat_columns!(),
     ", EXISTS (SELECT FROM turns WHERE chat_id = c.id AND text IS NOT NULL) AS has_messages,
-         (SELECT admitted_at FROM turns WHERE chat_id = c.id AND slot IS NOT NULL),
          last.id AS last_job, last.outcome,
          coalesce(last.position > coalesce(own.read_position, 0) AND last.ended_at > m.created_at, false) AS is_unread
      FROM chats c JOIN members m ON m.id = $2
@@ -77,13 +76,12 @@ pub async fn list_chats(platform: &Platform, actor: Actor) -> Result<ChatList> {
     let chats: Vec<_> = rows.iter().map(described).collect();
     let start = if others == chats.len() { rules.reopen_main() } else { rules.start(others as i64) };
     let start_refusal = refusal::<CreateChat>(&actor, start).map(|(_, problem)| problem);
-    let started = |row: &Row| Some((row.get::<_, Option<std::time::SystemTime>>("admitted_at")?, row.get("key")));
     Ok(ChatList {
         can_start_chat: start_refusal.is_none(),
         start_refusal,
         open_chat_limit: site.terms.open_chats,
         running_chat_limit: site.terms.running_chats,
-        live_chat_id: rows.iter().filter_map(started).min().map(|(_, key)| key),
+        live_chat_id: queues.live_turn(&site).map(|turn| turn.chat_key.clone()),
         last_event_id: site.last_event,
         chats,
     })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use plait_broker::Queue;
 use plait_db::SiteTx;
 use plait_domain::{ChatKey, TurnState, Usage};
-use plait_protocol::{Event, jobs::Job, tasks::TaskState};
+use plait_protocol::{Event, jobs::Job, publishing::PublishStatus, tasks::TaskState};
 
 use super::Queues;
 use crate::{Turn, tasks};
@@ -24,7 +24,7 @@ pub(super) fn change(tx: &mut SiteTx, before: Option<&Turn>, turn: &Turn) {
     // A step's own event carries its usage.
     let shown = |turn: &Turn| Job { usage: Usage::default(), ..turn.job() };
     if turn.state == TurnState::Ended {
-        let blocks = turn.closing_blocks();
+        let blocks = turn.closing_blocks(Some(PublishStatus::Running));
         if !blocks.is_empty() {
             tx.emit(Event::TurnStep { chat_id: turn.chat_key.clone(), job_id: id, step: turn.step_count, blocks });
         }

@@ -1,8 +1,9 @@
 //! What follows for a site and its waiting messages when a turn is cut short or ends, or the plan changes.
 
 use plait_db::SiteTx;
-use plait_domain::{MergeReport, Mode, Outcome, StopReason, TurnState};
-use plait_protocol::Event;
+use plait_domain::{MergeReport, MergeState, Mode, Outcome, StopReason, TurnState};
+use plait_protocol::{Event, Refusal, publishing::ChatPublish};
+use plait_publishing::Starter;
 
 use super::Queues;
 use crate::Turn;
@@ -28,6 +29,9 @@ impl Queues {
             }
         }
 
+        let asked = |turn: &&mut Turn| turn.state == TurnState::Ended && turn.publish == Some(ChatPublish::Waiting);
+        self.iter_mut().filter(asked).for_each(|turn| turn.publish = Some(turn.start_publish(tx)));
+
         for ended in self.iter().filter(|turn| turn.state == TurnState::Ended).cloned().collect::<Vec<_>>() {
             for waiting in self.iter_mut().filter(|turn| turn.is_waiting()) {
                 // One that came too late to steer runs as any other message.
@@ -44,6 +48,20 @@ impl Queues {
 }
 
 impl Turn {
+    /// Half-done work does not go online, so a turn that was stopped or failed publishes nothing.
+    fn start_publish(&self, tx: &mut SiteTx) -> ChatPublish {
+        let commit = match self.merge.clone().unwrap_or(MergeReport::NOTHING) {
+            MergeReport { state: MergeState::Unmerged, .. } => return ChatPublish::NotMerged,
+            _ if self.outcome != Some(Outcome::Finished) || self.stop_requested => return ChatPublish::NotStarted,
+            merge => merge.commit.unwrap_or(tx.site.head_commit),
+        };
+        match plait_publishing::start(tx, commit, Starter::Turn(self.member, self.id)) {
+            Ok(_) => ChatPublish::Started,
+            Err(Refusal::PublishRunning) => ChatPublish::AlreadyRunning,
+            Err(_) => ChatPublish::NotStarted,
+        }
+    }
+
     /// Ends a waiting message, and takes it out of its chat and the site's events.
     pub(crate) fn remove(&mut self, tx: &mut SiteTx, reason: StopReason) {
         self.end(Outcome::Stopped, MergeReport::NOTHING);

@@ -7,7 +7,7 @@ mod order;
 mod steering;
 
 use anyhow::Result;
-use plait_db::{Db, Query, Row, SiteTx};
+use plait_db::{Db, Query, Row, Site, SiteTx};
 use plait_domain::{ChatId, MemberId, SiteId, TurnId, TurnState, limits};
 use plait_protocol::Refusal;
 
@@ -39,6 +39,12 @@ impl Queues {
     pub async fn lock(db: &Db, site: SiteId) -> Result<(SiteTx, Self)> {
         let (tx, [turns]) = db.lock_site_reading(site, [(UNENDED_TURNS, &[&site])]).await?;
         Ok((tx, Self::from_rows(&turns)))
+    }
+
+    /// Reads the site, its turns and `query` as of one moment, without the lock. They cannot be stored.
+    pub async fn read(db: &Db, site: SiteId, query: Query<'_>) -> Result<(Site, Self, Vec<Row>)> {
+        let (site, [turns, rows]) = db.site_reading(site, [(UNENDED_TURNS, &[&site]), query]).await?;
+        Ok((site, Self::from_rows(&turns), rows))
     }
 
     /// Locks the site, and also runs `query`.
@@ -120,6 +126,7 @@ impl Queues {
     pub async fn store(mut self, tx: &mut SiteTx) -> Vec<Turn> {
         self.draw_consequences(tx);
         self.admit(tx).await;
+        tx.site.online.shows_merged_only &= self.running(false) > 0;
         let stored: Vec<_> = self.changes().map(|(before, _)| before).collect();
         changes::announce(tx, &stored, &self.iter().collect::<Vec<_>>());
         self.announce_order(tx);

@@ -1,13 +1,22 @@
 //! One turn. It is read, changed and stored only under its site's lock.
 
+mod landed;
 mod row;
 
+use std::time::SystemTime;
+
+pub use landed::Landed;
 use plait_agent::Ending;
 use plait_domain::{
     ChatId, ChatKey, Credits, FileChange, JobStatus, MemberId, MergePhase, MergeReport, MergeState, Mode, ObjectId,
     Outcome, SiteCopy, StopReason, TurnId, TurnState, Usage, WaitCounts, WaitReason,
 };
-use plait_protocol::{Block, Marker, MarkerKind, context::MessageContext, jobs::Job};
+use plait_protocol::{
+    Block, Marker, MarkerKind,
+    context::MessageContext,
+    jobs::Job,
+    publishing::{ChatPublish, PublishStatus},
+};
 pub(crate) use row::{ONE_TURN, RESEND_SECONDS, turn_columns};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +70,11 @@ pub struct Turn {
     pub(crate) chat_has_markers: bool,
     /// The chat that started this turn's task, if it is one's.
     pub(crate) parent: Option<ChatKey>,
+    /// Present from a landing that did not end the turn.
+    pub landed: Option<Landed>,
+    pub(crate) publish: Option<ChatPublish>,
+    /// As the row was read.
+    pub(crate) admitted_at: Option<SystemTime>,
 }
 
 /// What a message says. It is written once, and read only by those who need it.
@@ -130,6 +144,9 @@ impl Turn {
             has_question: false,
             chat_has_markers: false,
             parent: None,
+            landed: None,
+            publish: None,
+            admitted_at: None,
         }
     }
 
@@ -151,21 +168,35 @@ impl Turn {
             follows_job_id: self.follows,
             was_delivered: self.was_delivered,
             has_question: self.has_question,
+            publish: self.publish,
+            publish_id: (self.publish == Some(ChatPublish::Started)).then(|| self.id.into()),
             usage: self.usage,
         }
     }
 
     /// The blocks that follow the last step once the turn has ended. They come from its row, so they cost no write.
-    pub(crate) fn closing_blocks(&self) -> Vec<Block> {
-        match self.merge.as_ref().filter(|_| self.state == TurnState::Ended) {
-            Some(&MergeReport { parent: Some(before), commit: Some(after), .. }) => {
-                vec![Block::GitCheckpoint { before, after }]
-            }
-            Some(MergeReport { state: MergeState::Unmerged, .. }) if self.parent.is_none() => {
-                vec![Block::Marker(Marker::new(MarkerKind::ChangesNotMerged, "Changes not merged"))]
-            }
-            _ => Vec::new(),
+    /// `published` is the status of the publish that it started.
+    pub(crate) fn closing_blocks(&self, published: Option<PublishStatus>) -> Vec<Block> {
+        if self.state != TurnState::Ended {
+            return Vec::new();
         }
+        let marker = |kind, text| Block::Marker(Marker::new(kind, text));
+        let mut blocks = Vec::new();
+        let reports = || self.merge.iter().chain(self.landed.iter().map(|landed| &landed.report));
+        blocks.extend(
+            reports().find_map(|report| Some(Block::GitCheckpoint { before: report.parent?, after: report.commit? })),
+        );
+        if self.parent.is_none() && self.merge.as_ref().is_some_and(|merge| merge.state == MergeState::Unmerged) {
+            blocks.push(marker(MarkerKind::ChangesNotMerged, "Changes not merged"));
+        }
+        if let Some(result) = self.publish {
+            let (text, publish_id) = (result.in_words().to_owned(), self.job().publish_id);
+            blocks.push(Block::Publish { result, text, publish_id, status: publish_id.and(published) });
+            blocks.extend(
+                (result == ChatPublish::NotMerged).then(|| marker(MarkerKind::PublishingSkipped, "Publishing skipped")),
+            );
+        }
+        blocks
     }
 
     pub(crate) fn is_waiting(&self) -> bool {
@@ -203,6 +234,7 @@ impl Turn {
     }
 
     pub fn end(&mut self, outcome: Outcome, merge: MergeReport) {
+        let merge = self.including_earlier_landing(merge);
         self.phase = (merge.state == MergeState::Merged).then_some(MergePhase::Merged);
         (self.state, self.outcome, self.merge) = (TurnState::Ended, Some(outcome), Some(merge));
         (self.slot, self.holds_credits, self.wait) = (None, false, Wait::default());

@@ -8,6 +8,8 @@ use crate::LEASE;
 
 /// How long a message may go unclaimed before the sweep sends another.
 pub(crate) const RESEND_SECONDS: f64 = 3.0;
+/// How long a turn waits for its preview check.
+const CHECK_SECONDS: f64 = 90.0;
 
 /// What [`Turn::from_row`] reads, of `turns t` joined with `chats c`.
 macro_rules! turn_columns {
@@ -21,7 +23,8 @@ macro_rules! turn_columns {
          least(c.spending_cap - c.spent, CASE WHEN c.parent_key IS NOT NULL THEN
              (SELECT spending_cap - spent FROM chats WHERE site_id = c.site_id AND key = c.parent_key) END),
          CASE WHEN t.slot IS NOT NULL THEN c.changes END,
-         t.paused_by, t.model, t.is_self_paid, t.follows, t.was_delivered, t.has_question, c.has_markers, c.parent_key"
+         t.paused_by, t.model, t.is_self_paid, t.follows, t.was_delivered, t.has_question, c.has_markers, c.parent_key,
+         t.landed, t.publish, t.admitted_at"
     };
 }
 pub(crate) use turn_columns;
@@ -87,6 +90,9 @@ impl Turn {
             has_question: row.get(45),
             chat_has_markers: row.get(46),
             parent: row.get(47),
+            landed: row.get::<_, Option<Json<_>>>(48).map(|json| json.0),
+            publish: row.get(49),
+            admitted_at: row.get(50),
         }
     }
 
@@ -98,7 +104,7 @@ impl Turn {
                  step_count = $14, conflict_rounds = $15, outcome = $16, stop_reason = $17, error = $18, merge = $19,
                  merge_phase = $20, dropped_work = $21, input_tokens = $22, cache_read_tokens = $23,
                  cache_write_tokens = $24, output_tokens = $25, usage_estimated = $26, cost = $27,
-                 paused_by = $30, follows = $31, was_delivered = $32, has_question = $33,
+                 paused_by = $30, follows = $31, was_delivered = $32, has_question = $33, landed = $34, publish = $35,
                  retry_at = clock_timestamp() + make_interval(secs => $28),
                  lease_until = clock_timestamp() + make_interval(secs => $29),
                  admitted_at = coalesce(admitted_at, CASE WHEN $9::smallint IS NOT NULL THEN now() END),
@@ -134,7 +140,12 @@ impl Turn {
                 self.usage.credits,
                 self.retry_seconds(),
                 (self.state == TurnState::Running).then_some(LEASE.as_secs_f64()),
- self.wait.paused_by, self.follows, self.was_delivered, self.has_question,
+                self.wait.paused_by,
+                self.follows,
+                self.was_delivered,
+                self.has_question,
+                self.landed.clone().map(Json),
+                self.publish
             ],
         );
     }
@@ -167,7 +178,14 @@ impl Turn {
                 self.wait.is_paused,
                 self.wait.after,
                 self.slot,
-                self.holds_credits, self.retry_seconds(), (!context.is_empty()).then_some(Json(context)), (!attachments.is_empty()).then_some(attachments), self.model.clone(), self.is_self_paid, self.follows, ],
+                self.holds_credits,
+                self.retry_seconds(),
+                (!context.is_empty()).then_some(Json(context)),
+                (!attachments.is_empty()).then_some(attachments),
+                self.model.clone(),
+                self.is_self_paid,
+                self.follows
+            ],
         );
     }
 
@@ -175,6 +193,7 @@ impl Turn {
         match (self.state, self.wait.reason) {
             (TurnState::Ready, _) | (TurnState::Waiting, Some(WaitReason::CreditsReserved)) => Some(RESEND_SECONDS),
             (TurnState::Waiting, Some(WaitReason::Starting)) => Some(0.0),
+            _ if self.is_checking() => Some(CHECK_SECONDS),
             _ => None,
         }
     }

@@ -1,0 +1,14 @@
+//! The HTTP that previews and published sites share.
+
+pub mod files;
+mod listen;
+mod notice;
+pub mod paths;
+mod proxy;
+
+pub use listen::{serve, serve_connection};
+pub use notice::{notice, redirect};
+pub use proxy::forward;
+
+pub type Request = axum::extract::Request;
+pub type Response = axum::response::Response;
