@@ -11,6 +11,7 @@ use plait_agent::{Ending, Journal, News, Progress, Step};
 use plait_domain::{Locks, ObjectId, SitePath, StopReason};
 use plait_landing::Changes;
 use plait_model::Listener;
+use plait_protocol::LiveEvent;
 use plait_sites::{Platform, locks, packs};
 use plait_turns::{Budget, Claim, Entry, Fenced, Queues, Turn, append_steps};
 use tokio::time::sleep;
@@ -62,18 +63,28 @@ impl Recorder<'_> {
     /// to come back.
     pub async fn write(&mut self, progress: &mut Progress, what: Write<'_>) -> Result<Vec<Step>> {
         self.text.flush();
-        let started = Instant::now();
+        let (started, mut was_refused) = (Instant::now(), false);
         let (mut pack, steering) = loop {
             match self.try_write(progress, what).await {
                 Ok(written) => break written,
                 Err(error) if error.is::<Fenced>() || started.elapsed() > RETRY_FOR => return Err(error),
                 Err(error) => tracing::debug!("a step was not recorded; trying again: {error:#}"),
             }
+            was_refused = true;
+            self.announce_unsaved(true);
             sleep(RETRY_PAUSE).await;
         };
+        if was_refused {
+            self.announce_unsaved(false);
+        }
         self.text.forget();
         self.recorded += (progress.steps.drain(..).len() + steering.len()) as i32;
         pack.settle(self.platform, &mut progress.objects).await.map(|()| steering)
+    }
+
+    fn announce_unsaved(&self, is_unsaved: bool) {
+        let event = LiveEvent::ChangesUnsaved { chat_id: self.turn.chat_key.clone(), job_id: self.turn.id, is_unsaved };
+        self.platform.live.publish_live(self.claim.site, &event);
     }
 
     async fn try_write(&mut self, progress: &Progress, what: Write<'_>) -> Result<(packs::Staged, Vec<Step>)> {

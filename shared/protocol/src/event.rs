@@ -165,6 +165,9 @@ pub enum LiveEvent {
     /// A chat's changed files, their states, or who else is editing them.
     #[serde(rename = "changes.updated")]
     ChangesUpdated(ChangeList),
+    /// Storage refuses a running job's changes, and its worker keeps trying. Repeated until it is sent with false.
+    #[serde(rename = "changes.unsaved")]
+    ChangesUnsaved { chat_id: ChatKey, job_id: TurnId, is_unsaved: bool },
     /// The merger has taken up a job that was waiting.
     #[serde(rename = "merge.started")]
     MergeStarted { chat_id: ChatKey, job_id: TurnId },

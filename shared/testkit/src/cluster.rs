@@ -32,6 +32,8 @@ pub struct Cluster {
     pub api: Process,
     pub workers: Vec<Process>,
     pub mergers: Vec<Process>,
+    pub previews: Vec<Process>,
+    pub publishers: Vec<Process>,
     pub sql: tokio_postgres::Client,
     pub(crate) servers: Identity,
     pub(crate) name: String,
@@ -69,6 +71,12 @@ impl Setup {
     /// Runs every role in the API node's process, as `plait up` does.
     pub fn in_one_process(self) -> Self {
         Self { first_process: "api,worker,merger", roles: &[], ..self }
+    }
+
+    /// Runs an edge in the API node's process, and every other role in one of its own. It takes no screenshots.
+    pub fn online(self) -> Self {
+        Self { first_process: "api,edge", roles: &["worker", "merger", "preview", "publisher"], ..self }
+            .setting("PLAIT_SITE_SCREENSHOTS", "false")
     }
 
     pub fn setting(mut self, name: &str, value: &str) -> Self {
@@ -120,17 +128,35 @@ impl Setup {
             ("PLAIT_MODEL", model_name.to_owned()),
             ("PLAIT_MODEL_BASE_URL", model_url),
         ];
-        let settings: Vec<_> =
+        let mut settings: Vec<_> =
             settings.map(|(name, value)| (name.to_owned(), value)).into_iter().chain(chosen).collect();
 
         let mut bootstrap = Process::spawn(binary, &["admin", "bootstrap"], &settings);
         let token = format!("plait_{}", bootstrap.says("plait_").await);
         let mut api = Process::spawn(binary, &["serve", first_process, "--port", "0"], &settings);
         let url = api.says(&format!("Serving {} at ", first_process.replace(',', ", "))).await;
+        if first_process.contains("edge") {
+            settings.push(("PLAIT_SITES_DOMAIN".to_owned(), format!("localhost:{}", api.edge_port().await)));
+        }
         let (client, sql) = (Client::new(&url, &token).unwrap(), connect(&servers.database_url(&name)).await);
-        let (workers, mergers) = (Vec::new(), Vec::new());
-        let mut cluster =
-            Cluster { model, token, url, client, api, workers, mergers, sql, servers, name, binary, settings, folder };
+        let (workers, mergers, previews, publishers) = Default::default();
+        let mut cluster = Cluster {
+            model,
+            token,
+            url,
+            client,
+            api,
+            workers,
+            mergers,
+            previews,
+            publishers,
+            sql,
+            servers,
+            name,
+            binary,
+            settings,
+            folder,
+        };
         for role in roles {
             cluster.add(role).await;
         }
@@ -139,10 +165,15 @@ impl Setup {
 }
 
 impl Cluster {
-    /// Starts one more worker or merger.
+    /// Starts one more process of a role.
     pub async fn add(&mut self, role: &str) {
         let process = self.serve(role, &[]).await;
-        if role == "worker" { &mut self.workers } else { &mut self.mergers }.push(process);
+        match role {
+            "worker" => self.workers.push(process),
+            "preview" => self.previews.push(process),
+            "publisher" => self.publishers.push(process),
+            _ => self.mergers.push(process),
+        }
     }
 
     pub async fn serve(&self, role: &str, overrides: &[(&str, &str)]) -> Process {

@@ -12,6 +12,7 @@ mod process;
 mod servers;
 mod site;
 mod team;
+mod visitor;
 
 use std::time::{Duration, Instant};
 
@@ -24,6 +25,7 @@ pub use process::Process;
 pub use servers::{OwnServers, open_folder};
 pub use site::{Prepared, Site};
 pub use team::{Call, PASSWORD, Person, Team};
+pub use visitor::Visitor;
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);

@@ -51,6 +51,10 @@ impl Process {
         .await
     }
 
+    pub async fn edge_port(&mut self) -> u16 {
+        self.says("The edge is listening on 127.0.0.1:").await.parse().unwrap()
+    }
+
     pub async fn exit(&mut self) -> ExitStatus {
         eventually(&format!("`plait {}` exits", self.name), async || self.child.try_wait().unwrap()).await
     }

@@ -4,6 +4,7 @@
 
 mod access;
 mod api;
+mod archives;
 mod attachments;
 mod awareness;
 mod blocks;
@@ -16,6 +17,7 @@ mod context;
 mod crashes;
 mod credits;
 mod credits_under_faults;
+mod domains;
 mod events;
 mod follow_ups;
 mod guards;
@@ -28,8 +30,13 @@ mod outages;
 mod packages;
 mod plans;
 mod presence;
+mod preview_checks;
+mod previews;
+mod publishing;
+mod publishing_from_chats;
 mod queues;
 mod sandbox;
+mod serving;
 mod sign_in;
 mod single_sign_on;
 mod steering;
@@ -41,6 +48,7 @@ mod templates;
 mod titles;
 mod turns;
 mod up;
+mod webhooks;
 
 /// What nearly every test needs.
 mod prelude {

@@ -95,6 +95,21 @@ async fn changes_that_cannot_be_merged_at_all_are_kept_and_free_the_lane() {
 }
 
 #[tokio::test]
+async fn while_storage_refuses_a_write_the_chat_is_told_and_the_worker_keeps_trying() {
+    let cluster = setup().start().await;
+    let site = cluster.site(&[]).await;
+    let events = http().get(format!("{}/api/v1/sites/{}/events", cluster.url, site.id)).bearer_auth(&cluster.token);
+    let (mut events, in_the_way) = (Stream::of(events.send().await.unwrap()), cluster.folder().join("blobs/sites"));
+    std::fs::write(&in_the_way, "").unwrap();
+    site.send(&ChatKey::main(), Script::running("seq 200000 > large")).await;
+    events.until(|event| event["isUnsaved"] == true).await;
+    std::fs::remove_file(in_the_way).unwrap();
+    events.until(|event| event["isUnsaved"] == false).await;
+    site.expect("large", (1..=200_000_u32).map(|number| format!("{number}\n")).collect::<String>());
+    site.audit(&cluster).await;
+}
+
+#[tokio::test]
 async fn a_lost_version_outlasts_compaction_and_goes_with_its_chat() {
     let cluster = setup().start().await;
     let (site, gate) = (cluster.site(&[]).await, Gate::default());

@@ -1,6 +1,6 @@
 //! What a new site starts from.
 
-use std::{fs, path::Path, process::Command};
+use std::fs;
 
 use crate::prelude::*;
 
@@ -9,44 +9,37 @@ async fn create(cluster: &Cluster, template: Value) -> Site {
     cluster.drive(serde_json::from_value(created["siteId"].clone()).unwrap())
 }
 
-fn npm(folder: &Path, arguments: &str) {
-    let mut npm = Command::new("npm");
-    npm.args(arguments.split(' '))
-        .current_dir(folder)
-        .envs([("SITE_URL", "https://shop.example.com"), ("ASTRO_TELEMETRY_DISABLED", "1")]);
-    let output = npm.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[output.stdout, output.stderr].concat()));
-}
-
 #[tokio::test]
-async fn the_built_in_templates_build_into_titled_pages_with_a_sitemap() {
-    let cluster = setup().roles(&[]).start().await;
-    for (template, checks) in [(Value::Null, &["run typecheck", "run lint"][..]), (json!("astro"), &[])] {
-        let (site, folder) = (create(&cluster, template).await, open_folder());
-        let folder = folder.path().join("site");
+async fn the_built_in_templates_preview_without_errors_and_publish_titled_pages() {
+    let cluster = setup().online().roles(&["worker,merger,preview,publisher"]).start().await;
+    for (template, checks) in [(Value::Null, &["typecheck", "lint"][..]), (json!("astro"), &[]), (json!("html"), &[])] {
+        let site = create(&cluster, template.clone()).await;
         assert!(
-            cluster
-                .command(&["site", "export", &site.id.to_string(), folder.to_str().unwrap()], &[])
-                .exit()
-                .await
-                .success()
+            site.read(".gitignore").await.is_ok()
+                && !site.read("package-lock.json").await.unwrap_or_default().contains("\"resolved\"")
         );
-        assert!(
-            folder.join(".gitignore").exists()
-                && !fs::read_to_string(folder.join("package-lock.json")).unwrap().contains("\"resolved\"")
-        );
-        ["ci --ignore-scripts --no-audit", "run build"]
-            .iter()
-            .chain(checks)
-            .for_each(|arguments| npm(&folder, arguments));
-
-        let built = |path: &str| fs::read_to_string(folder.join("dist").join(path)).unwrap();
-        let titles = ["index.html", "about/index.html", "404.html"].map(|page| {
-            assert_holds(&built(page), &["<h1"]);
-            built(page).split_once("<title>").unwrap().1.split_once('<').unwrap().0.to_owned()
+        site.preview().await.sees("/", "/__plait/page.js").await;
+        let looking = checks.iter().fold(Reply::default().call("screenshot", json!({})), |reply, kind| {
+            reply.call("check", json!({"kind": kind}))
         });
-        assert!(titles[0] != titles[1] && titles[1] != titles[2], "{titles:?}");
-        assert_holds(&built("sitemap.xml"), &["https://shop.example.com/about"]);
+        let outputs = site.outputs(&site.run(Script::of(looking)).await).await;
+        assert!(
+            outputs[0].starts_with("No errors") && outputs[1..].iter().all(|output| output.contains(" passed")),
+            "{outputs:?}"
+        );
+
+        let (visitor, mut titles) = (site.go_online().await, std::collections::HashSet::new());
+        for (page, status) in [("/", 200), ("/about/", 200), ("/nowhere", 404)] {
+            let html = visitor.text(page).await;
+            assert!(
+                html.contains("<h1") && !html.contains("plait-source") && visitor.status(page).await == status,
+                "{html}"
+            );
+            assert!(titles.insert(html.split_once("<title>").unwrap().1.split_once('<').unwrap().0.to_owned()));
+        }
+        if template != "html" {
+            assert_holds(&visitor.text("sitemap.xml").await, &[&format!("{}about", visitor.origin)]);
+        }
     }
 }
 
