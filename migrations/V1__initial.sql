@@ -207,7 +207,7 @@ CREATE TABLE sites (
     -- The publishes whose releases were online last, the current one first; none while it is offline.
     releases           uuid[] NOT NULL DEFAULT '{}',
     publish_settings   json NOT NULL DEFAULT '{}',
-    -- A preview has got past its start, so turns wait for its check.
+    -- A preview has been ready since it was claimed, so turns wait for its check.
     is_previewing      boolean NOT NULL DEFAULT false,
     -- What somebody chose for the preview to show. A turn counts only while it runs.
     live_turn          uuid,
@@ -571,6 +571,8 @@ CREATE TABLE publishes (
     log          text NOT NULL DEFAULT '',
     error        text,
     was_stopped  boolean NOT NULL DEFAULT false,
+    -- A deploy hook that was called meanwhile, for a later commit. Its publish starts when this one ends.
+    next_hook    text,
     -- Its release, while that is kept.
     blob_key     text,
     files        integer NOT NULL DEFAULT 0,

@@ -1,12 +1,15 @@
 //! Times Plait beside its peers in one run, on loopback. `load-tests/run` builds and starts this.
 
+mod edit_to_page;
 mod fairness;
 mod git;
 mod landings;
 mod measure;
 mod packages;
+mod publishing;
 mod recovery;
 mod sample_site;
+mod serving;
 mod shell;
 mod streaming;
 mod streams;
@@ -43,6 +46,12 @@ enum Benchmark {
     Streams,
     /// The memory and token delay of 1,000 turns that stream at once on one worker
     Streaming,
+    /// From an agent's edit to the changed page in Chromium, beside Vite alone; uses the registry
+    EditToPage,
+    /// Requests a second for a published site's files, beside nginx; needs nginx and wrk
+    Serving,
+    /// Starting a preview, a turn's check, publishing and webhooks, on small and large sites; uses the registry
+    Publishing,
     /// How long work pauses after each kind of fault
     Recovery,
 }
@@ -64,6 +73,9 @@ async fn main() -> Result<()> {
         Benchmark::Fairness => fairness::run(setup).await,
         Benchmark::Streams => streams::run(setup).await,
         Benchmark::Streaming => streaming::run(setup).await,
+        Benchmark::EditToPage => edit_to_page::run(setup).await,
+        Benchmark::Serving => serving::run(setup).await,
+        Benchmark::Publishing => publishing::run(setup).await,
         Benchmark::Recovery => recovery::run(setup, &mut servers).await,
     }
 }

@@ -50,8 +50,8 @@ fn add_publishing(all: &mut Registry) {
     all.add_on_site(async |api: Api, _, input: GetPublishSettings| {
         publishing::get_settings(&api.db, input.site_id).await
     });
-    all.add_on_site(async |api: Api, _, input: SetPublishSettings| {
-        publishing::set_settings(&api.db, input.site_id, input.settings).await
+    all.add_on_site(async |api: Api, actor, input: SetPublishSettings| {
+        publishing::set_settings(&api.db, actor, input.settings).await
     });
 
     all.add_on_site(async |api: Api, _, input: AddDomain| {
@@ -82,8 +82,8 @@ fn add_webhooks(all: &mut Registry) {
         endpoints::create(&api.platform, Some(actor), input.url, input.events).await
     });
     all.add_on_site(async |api: Api, _, input: ListWebhooks| endpoints::list(&api.db, Site(input.site_id)).await);
-    all.add_on_site(async |api: Api, _, UpdateWebhook { site_id, webhook_id, url, events, is_enabled }| {
-        endpoints::update(&api.db, Site(site_id), webhook_id, Change { url, events, is_enabled }).await
+    all.add_on_site(async |api: Api, actor, UpdateWebhook { webhook_id, url, events, is_enabled, .. }| {
+        endpoints::update(&api.db, Some(actor), webhook_id, Change { url, events, is_enabled }).await
     });
     all.add_on_site(async |api: Api, _, input: DeleteWebhook| {
         endpoints::delete(&api.db, Site(input.site_id), input.webhook_id).await
@@ -108,7 +108,7 @@ fn add_operator_webhooks(all: &mut Registry) {
     });
     all.add(async |api: Api, _, _: ListOperatorWebhooks| endpoints::list(&api.db, Operator).await);
     all.add(async |api: Api, _, UpdateOperatorWebhook { webhook_id, url, events, is_enabled }| {
-        endpoints::update(&api.db, Operator, webhook_id, Change { url, events, is_enabled }).await
+        endpoints::update(&api.db, None, webhook_id, Change { url, events, is_enabled }).await
     });
     all.add(async |api: Api, _, input: DeleteOperatorWebhook| {
         endpoints::delete(&api.db, Operator, input.webhook_id).await
@@ -146,7 +146,7 @@ pub(crate) async fn deploy_hook(
     State(api): State<Api>,
     Path(secret): Path<String>,
     request: Request,
-) -> Result<Json<PublishStarted>, Failure> {
+) -> Result<Json<HookCalled>, Failure> {
     let (head, body) = request.into_parts();
     Visit::checked(&api, &head, Permission::Anyone)?;
     crate::body::discard(body.into_data_stream()).await;

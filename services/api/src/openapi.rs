@@ -6,7 +6,7 @@ use plait_protocol::{
     Event, LiveEvent, Operation, Problem,
     chats::ListMessages,
     credits::GetUsage,
-    publishing::PublishStarted,
+    deploy_hooks::HookCalled,
     sites::{CreateSite, GetSite, ListFiles, SiteCreated},
 };
 use schemars::{generate::SchemaSettings, transform::RemoveRefSiblings};
@@ -89,7 +89,7 @@ pub(crate) async fn document(State(api): State<Api>) -> Json<Value> {
 
     let (about, anyone) =
         (json!("Publishes a deploy hook's site."), Rule { permission: Permission::Anyone, scope: None });
-    let started = content("application/json", schemas.subschema_for::<PublishStarted>().into());
+    let started = content("application/json", schemas.subschema_for::<HookCalled>().into());
     let mut hook = describe("call_deploy_hook", &about, anyone, started);
     hook["parameters"] = json!([parameter("secret", "path", true)]);
     paths.insert(format!("{}/{{secret}}", plait_publishing::deploy_hooks::PATH), json!({"post": hook}));

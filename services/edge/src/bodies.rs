@@ -33,6 +33,7 @@ pub(crate) struct Release {
     /// Unique in this process.
     number: u64,
     pub unknown_pages: UnknownPages,
+    pub base: Option<String>,
     pub files: HashMap<String, File>,
 }
 
@@ -65,12 +66,13 @@ impl Bodies {
             return Ok(release);
         }
         let loading = async {
-            let Manifest { unknown_pages, files } = Manifest::load(&self.blobs, key).await?;
+            let Manifest { unknown_pages, base, files } = Manifest::load(&self.blobs, key).await?;
             let files = files.into_iter().map(|(path, entry)| Ok((path, File::of(entry)?))).collect::<Result<_>>()?;
             anyhow::Ok(Arc::new(Release {
                 key: key.clone(),
                 number: LOADED.fetch_add(1, Ordering::Relaxed),
                 unknown_pages,
+                base,
                 files,
             }))
         };

@@ -30,7 +30,13 @@ pub(crate) async fn answer(bodies: &Arc<Bodies>, route: &Route, request: &Parts)
         return Ok(redirect(StatusCode::from_u16(status)?, &to, request.uri.query()));
     }
     let release = bodies.release(&route.releases[0]).await?;
-    match paths::find(&path, |name| release.files.get(name)) {
+    let path = match release.base.as_deref() {
+        Some(base) if path.is_empty() || base.strip_suffix('/') == Some(&path) => {
+            return Ok(redirect(StatusCode::FOUND, &format!("/{base}"), request.uri.query()));
+        }
+        base => path.strip_prefix(base.unwrap_or_default()).unwrap_or(&path),
+    };
+    match paths::find(path, |name| release.files.get(name)) {
         Found::File(file) => return send(bodies, &release, file, request, true).await,
         Found::Folder => {
             return Ok(redirect(
@@ -44,12 +50,12 @@ pub(crate) async fn answer(bodies: &Arc<Bodies>, route: &Route, request: &Parts)
     // A page that was opened before the last publish still asks for its own scripts.
     for key in route.releases.iter().skip(1).filter(|_| path.contains('.')) {
         let earlier = bodies.release(key).await?;
-        if let Some(file) = earlier.files.get(&*path).filter(|file| file.is_immutable) {
+        if let Some(file) = earlier.files.get(path).filter(|file| file.is_immutable) {
             return send(bodies, &earlier, file, request, true).await;
         }
     }
     let is_page =
-        release.unknown_pages == UnknownPages::App && paths::may_be_page(&path, request.headers.get(header::ACCEPT));
+        release.unknown_pages == UnknownPages::App && paths::may_be_page(path, request.headers.get(header::ACCEPT));
     match release.files.get(if is_page { paths::INDEX } else { paths::NOT_FOUND_PAGE }) {
         Some(file) => send(bodies, &release, file, request, is_page).await,
         None => Ok(not_found()),

@@ -7,7 +7,7 @@ use plait_domain::{ObjectId, SiteId, SitePath};
 use plait_previews::View;
 use plait_protocol::context::PageError;
 use plait_turns::preview_checks::{self, Check};
-use plait_workshop::{Fault, Itinerary, Source};
+use plait_workshop::{Fault, Itinerary, Purpose, Source};
 use tokio::sync::watch;
 
 use crate::{
@@ -22,13 +22,13 @@ const FOLLOWED_LINKS: usize = 3;
 struct Checker<'a> {
     node: &'a Node,
     reception: &'a Reception,
-    /// The keys of errors that the merged site is known to have, for which nobody is to blame now.
-    known: HashSet<String>,
+    /// The keys of errors that a commit is known to have, for which the next landing is not to blame.
+    known: Option<(ObjectId, HashSet<String>)>,
 }
 
 /// Never returns while `shown` has a sender.
 pub(crate) async fn run(node: &Node, site: SiteId, reception: &Reception, mut shown: watch::Receiver<View>) {
-    let (mut checker, mut done) = (Checker { node, reception, known: HashSet::new() }, Vec::new());
+    let (mut checker, mut done) = (Checker { node, reception, known: None }, Vec::new());
     loop {
         let next = |view: &View| view.checks.iter().find(|check| !done.contains(*check)).cloned();
         let Ok(view) = shown.wait_for(|view| next(view).is_some()).await.map(|view| view.clone()) else { return };
@@ -50,18 +50,33 @@ impl Checker<'_> {
     async fn new_errors(&mut self, view: &View, Check { commit, landed, .. }: &Check) -> Result<Vec<Fault>> {
         let (workshop, source) = (&self.node.workshop, source_of(view));
         let mut pages = vec!["/".to_owned()];
-        for page in landed.paths.iter().filter_map(page_of).take(CHANGED_PAGES).chain(self.reception.recent_pages()) {
+        for page in landed
+            .paths
+            .iter()
+            .filter(|path| !is_fragment(&source, path))
+            .filter_map(page_of)
+            .take(CHANGED_PAGES)
+            .chain(self.reception.recent_pages())
+        {
             pages.extend((!pages.contains(&page)).then_some(page));
         }
-        let mut itinerary = Itinerary { pages, follow_links: FOLLOWED_LINKS, screenshot: None, is_background: false };
+        let mut itinerary =
+            Itinerary { pages, follow_links: FOLLOWED_LINKS, screenshot: None, purpose: Purpose::Landing };
 
         let phase = self.reception.phase.borrow().clone();
         if let Phase::Open(door) = phase
             && !landed.paths.iter().any(is_read_at_start)
             && let Ok(shown) = workshop.inspect(&door, &itinerary).await
         {
-            self.known.retain(|key| shown.errors.iter().any(|error| error.key == *key));
-            if shown.errors.iter().all(|error| self.known.contains(&error.key)) {
+            let known = self
+                .known
+                .take()
+                .filter(|(known_at, _)| *known_at == landed.parent)
+                .map(|(_, keys)| keys)
+                .unwrap_or_default();
+            let keys: HashSet<_> = shown.errors.into_iter().map(|error| error.key).collect();
+            if keys.is_subset(&known) {
+                self.known = Some((*commit, keys));
                 return Ok(Vec::new());
             }
         }
@@ -74,23 +89,39 @@ impl Checker<'_> {
             (itinerary.pages, itinerary.follow_links) = (after.pages, 0);
             before = workshop.inspect_apart(&at(landed.parent)?, &itinerary).await?.errors;
         }
-        let is_new = |error: &Fault| is_told(error) || !before.iter().any(|old| old.key == error.key);
+        // A key names its file, so an error that has moved is known by its words.
+        let left: Vec<_> = before.iter().filter(|old| after.errors.iter().all(|error| error.key != old.key)).collect();
+        let has_moved =
+            |error: &Fault| left.iter().any(|old| old.message.lines().next() == error.message.lines().next());
+        let is_new =
+            |error: &Fault| is_told(error) || !before.iter().any(|old| old.key == error.key) && !has_moved(error);
         let (new, old): (Vec<_>, Vec<_>) = after.errors.into_iter().partition(is_new);
-        self.known = old.into_iter().map(|error| error.key).collect();
+        self.known = Some((*commit, old.into_iter().map(|error| error.key).collect()));
         Ok(new)
     }
 }
 
 /// The address of a file that is a page, for plain sites and those that route by file.
 fn page_of(path: &SitePath) -> Option<String> {
-    let page = match path.as_str().strip_prefix("src/pages/").and_then(|page| page.rsplit_once('.')) {
-        Some((page, "astro" | "md" | "mdx")) => page.trim_end_matches("index"),
+    let (page, index) = match path.as_str().strip_prefix("src/pages/").and_then(|page| page.rsplit_once('.')) {
+        Some((page, "astro" | "md" | "mdx")) => (format!("/{page}"), "/index"),
         _ if path.as_str().ends_with(".html") => {
-            path.as_str().trim_start_matches("public/").trim_end_matches("index.html")
+            (format!("/{}", path.as_str().trim_start_matches("public/")), "/index.html")
         }
         _ => return None,
     };
-    (!page.contains(['[', '?', '#'])).then(|| format!("/{page}"))
+    (!page.contains(['[', '?', '#']))
+        .then(|| page.strip_suffix(index).map_or(page.clone(), |folder| format!("{folder}/")))
+}
+
+/// HTML that other pages include would fail by itself.
+fn is_fragment(Source { objects, tree, .. }: &Source, path: &SitePath) -> bool {
+    let start = || {
+        let content = objects.read(objects.find_file(*tree, path).ok()??.id).ok()?;
+        Some(String::from_utf8_lossy(&content[..content.len().min(1000)]).to_lowercase())
+    };
+    path.as_str().ends_with(".html")
+        && !start().is_some_and(|start| start.contains("<!doctype") || start.contains("<html"))
 }
 
 /// A running dev server that is given broken settings carries on with its old ones.

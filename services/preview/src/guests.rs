@@ -25,7 +25,7 @@ const REMEMBERED_PAGES: usize = 3;
 #[derive(Clone)]
 pub(crate) enum Phase {
     Starting,
-    Open(Door),
+    Open(Arc<Door>),
     Failed(String),
 }
 

@@ -148,7 +148,7 @@ impl Hosting<'_> {
         };
         self.enter(Phase::Starting, PreviewState::Starting, None).await;
         let mut server = workshop.serve(&source).await?;
-        self.enter(Phase::Open(server.door.clone()), PreviewState::Ready, None).await;
+        self.enter(Phase::Open(server.door.clone().into()), PreviewState::Ready, None).await;
 
         let (mut hanging, mut tree) = (std::pin::pin!(self.until_hung(server.door.clone())), first.tree);
         views.mark_changed();

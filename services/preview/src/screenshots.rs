@@ -8,7 +8,7 @@ use plait_domain::SiteId;
 use plait_previews::screenshots;
 use plait_protocol::context::PageError;
 use plait_sites::packs;
-use plait_workshop::{Broken, Fault, Inspection, Itinerary, Source, Viewport};
+use plait_workshop::{Broken, Fault, Inspection, Itinerary, Purpose, Source, Viewport};
 
 use crate::Node;
 
@@ -28,8 +28,12 @@ pub(crate) async fn keep_current(node: &Node) {
 async fn take(Node { platform, workshop, .. }: &Node, site: SiteId) -> Result<()> {
     let (site, objects) = packs::open_head(platform, site).await?;
     let source = Source { workspace: site.workspace, objects, tree: site.head_tree };
-    let itinerary =
-        Itinerary { pages: vec!["/".to_owned()], follow_links: 0, screenshot: Some(VIEWPORT), is_background: true };
+    let itinerary = Itinerary {
+        pages: vec!["/".to_owned()],
+        follow_links: 0,
+        screenshot: Some(VIEWPORT),
+        purpose: Purpose::Background,
+    };
     let seen = match source.has_pages()? {
         true => workshop
             .inspect_apart(&source, &itinerary)

@@ -58,11 +58,13 @@ impl Publisher {
         log.push(format!("Storing {} files\n", output.paths.len()).as_bytes());
         std::fs::create_dir_all(&self.settings.scratch)?;
         let mut packer = Packer::new(tempfile::tempfile_in(&self.settings.scratch)?);
+        // Dropping this future cannot stop a thread, so the thread looks for itself.
+        let (_is_wanted, wanted) = tokio::sync::watch::channel(());
         let packing = spawn_blocking(move || {
-            output
-                .paths
-                .iter()
-                .try_for_each(|path| packer.add(path, output.read(path)?, output.is_named_by_build(path)))?;
+            for path in &output.paths {
+                wanted.has_changed()?;
+                packer.add(path, output.read(path)?, output.is_named_by_build(path))?;
+            }
             anyhow::Ok(packer)
         });
         packing.await??.upload(&self.platform, claim.site, settings.unknown_pages).await

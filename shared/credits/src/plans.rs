@@ -111,6 +111,8 @@ fn check(name: &str, wanted: PlanLimits) -> Result<(), String> {
         Err(format!("`runningChats` should be 1 to {}, and no more than `openChats`.", limits::RUNNING_CHATS_PER_SITE))
     } else if counts.into_iter().chain([wanted.stored_bytes]).flatten().any(|limit| limit < 0) {
         Err("A limit cannot be negative.".to_owned())
+    } else if [wanted.previews, wanted.builds].contains(&Some(0)) {
+        Err("`previews` and `builds` should be at least 1.".to_owned())
     } else {
         Ok(())
     }

@@ -16,7 +16,7 @@ pub struct Online {
     /// Zero until there has been one.
     pub last_publish: i64,
     pub is_publishing: bool,
-    /// A preview has got past its start, so turns wait for its check.
+    /// A preview has been ready since it was claimed, so turns wait for its check.
     pub is_previewing: bool,
     /// The turn that somebody chose for the preview. It counts only while it runs.
     pub live_turn: Option<TurnId>,

@@ -60,6 +60,7 @@ pub const RELEASE_BYTES: u64 = 512 << 20;
 pub const RELEASE_FILES: usize = 100_000;
 /// The newest; those that were online last are kept too.
 pub const KEPT_RELEASES: i64 = 20;
+pub const KEPT_LOGS: i64 = 50;
 pub const BUILD_COMMAND_CHARS: usize = 2000;
 pub const REDIRECTS: usize = 1000;
 pub const URL_CHARS: usize = 2000;

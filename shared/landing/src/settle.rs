@@ -88,14 +88,14 @@ impl Settlement<'_> {
             attempt => {
                 let to_check = match &attempt {
                     Attempt::Clean { paths, .. } if self.tx.site.online.is_previewing && turn.could_mend(outcome) => {
-                        Some((self.tx.site.head_commit, paths.clone()))
+                        Some((self.tx.site, paths.clone()))
                     }
                     _ => None,
                 };
                 let report = self.apply(attempt, turn.merge.as_ref());
                 let label = label(&report);
                 match to_check {
-                    Some((parent, paths)) => turn.begin_check(report, parent, paths),
+                    Some((before, paths)) => turn.begin_check(report, &before, paths),
                     None => turn.end(outcome, report),
                 }
                 label
@@ -116,6 +116,7 @@ impl Settlement<'_> {
                 self.pack.attach(tx);
                 let (commit, parent) = (head.base, tx.site.head_commit);
                 (tx.site.head_commit, tx.site.head_tree) = (commit, head.tree);
+                tx.site.online.has_page_errors = false;
                 backups::record(tx, job_id, chat.map(|(chat, _)| chat), paths.clone());
                 tx.emit(Event::ChangesMerged {
                     chat_id: chat.map(|(_, key)| key.clone()),

@@ -53,7 +53,7 @@ impl Claim {
         if changed.is_empty() {
             return Ok(());
         }
-        tx.site.online.is_previewing |= matches!(state, PreviewState::Ready | PreviewState::Failed);
+        tx.site.online.is_previewing |= state == PreviewState::Ready;
         if state == PreviewState::Ready {
             let first = "UPDATE sites SET needs_screenshot = true WHERE id = $1 AND NOT EXISTS (SELECT FROM screenshots WHERE site_id = $1)";
             tx.write(first, params![self.site]);

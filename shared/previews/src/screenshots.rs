@@ -27,7 +27,7 @@ pub async fn store(
     errors: Vec<PageError>,
 ) -> Result<()> {
     let mut tx = db.lock_site(site).await?;
-    tx.site.online.has_page_errors = !errors.is_empty();
+    tx.site.online.has_page_errors = !errors.is_empty() && tx.site.head_commit == commit;
     image.iter().for_each(|_| tx.emit(Event::ScreenshotUpdated { commit }));
     tx.write(
         "WITH done AS (UPDATE sites SET needs_screenshot = head_commit <> $2 WHERE id = $1)

@@ -69,5 +69,5 @@ fn with_live_changes(objects: &mut Draft, head: ObjectId, copy: SiteCopy) -> Res
 }
 
 fn is_shown_live(path: &SitePath) -> bool {
-    !PACKAGE_FILES.contains(&path.name()) && !path.name().starts_with(".env")
+    !PACKAGE_FILES.contains(&path.name()) && !path.name().starts_with(".env") && !path.name().ends_with(".env")
 }

@@ -1,11 +1,10 @@
 //! Operations on deploy hooks: secret addresses that start a publish.
 
-use plait_domain::DeployHookId;
+use plait_domain::{DeployHookId, PublishId};
 
 use crate::{
     Done, Time,
     operation::{operation, wire},
-    publishing::PublishStarted,
 };
 
 operation! {
@@ -23,7 +22,7 @@ operation! {
 operation! {
     /// Does what a call of the hook's address does.
     "trigger_deploy_hook", EditSite with SitesWrite;
-    TriggerDeployHook { site_id, hook_id: DeployHookId } -> PublishStarted
+    TriggerDeployHook { site_id, hook_id: DeployHookId } -> HookCalled
 }
 
 operation! {
@@ -37,6 +36,13 @@ wire! {
         pub hook_id: DeployHookId,
         /// Shown only this once.
         pub url: String,
+    }
+
+    pub struct HookCalled {
+        /// The one that is running now.
+        pub publish_id: PublishId,
+        /// That one is of an older commit, so the site is published again when it ends.
+        pub another_follows: bool,
     }
 
     pub struct DeployHookList {

@@ -63,7 +63,7 @@ refusals! {
     UpgradeRequired => 402 "upgrade_required" ("This plan allows one chat on a site. A larger plan allows several."),
     SiteLimit { limit: i32 } => 402 "site_limit" ("The workspace already has the {limit} sites that its plan allows."),
     StorageFull { limit: i64 } => 402 "storage_full" ("The workspace's sites would pass the {} that its plan allows.", size(*limit)),
-    PreviewLimit { limit: i32 } => 402 "preview_limit" ("The {limit} previews that the plan allows at once are in use. Close one, and try again in half a minute."),
+    PreviewLimit { limit: i32 } => 402 "preview_limit" ("The plan's limit on open previews is {limit}. Close one, and try again in half a minute."),
     SiteLocked => 402 "site_locked" ("This site is locked, because the workspace has more sites than its plan allows."),
     ChatReadOnly => 402 "chat_read_only" ("This plan allows one chat on a site, so only `main` can be used."),
     OutOfCredits => 402 "out_of_credits" ("The workspace does not have the credits for this."),

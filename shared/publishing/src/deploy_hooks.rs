@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use plait_accounts::{audit, secrets};
-use plait_db::{Db, Row, params};
-use plait_domain::{Actor, DeployHookId, SiteId, limits};
-use plait_protocol::{Done, Refusal, check_text, deploy_hooks::*, publishing::PublishStarted};
+use plait_db::{Db, Row, SiteTx, params};
+use plait_domain::{Actor, DeployHookId, PublishId, SiteId, limits};
+use plait_protocol::{Done, Refusal, check_text, deploy_hooks::*};
 use serde_json::json;
 
-use crate::start::{Starter, start_at_head};
+use crate::start::{Starter, start, start_at_head};
 
 pub const PATH: &str = "/api/v1/hooks";
 
@@ -43,20 +43,34 @@ pub async fn delete(db: &Db, site: SiteId, hook: DeployHookId) -> Result<Done> {
     Ok(deleted.map(|_| Done {}).ok_or(Refusal::NotFound("deploy hook"))?)
 }
 
-pub async fn call(db: &Db, secret: &str) -> Result<PublishStarted> {
+pub async fn call(db: &Db, secret: &str) -> Result<HookCalled> {
     let row = db.query_opt("SELECT site_id, id FROM deploy_hooks WHERE hash = $1", &[&secrets::hash(secret)]).await?;
     let row = row.ok_or(Refusal::NotFound("deploy hook"))?;
     trigger(db, row.get(0), row.get(1)).await
 }
 
-/// Callers repeat themselves and seldom retry, so one that finds this very commit being published joins that publish.
-pub async fn trigger(db: &Db, site: SiteId, hook: DeployHookId) -> Result<PublishStarted> {
+/// Callers seldom retry, so a running publish refuses none. If it is of an older commit, one more follows it.
+pub async fn trigger(db: &Db, site: SiteId, hook: DeployHookId) -> Result<HookCalled> {
     let used = "UPDATE deploy_hooks SET used_at = now() WHERE site_id = $1 AND id = $2 RETURNING name";
-    let running = "SELECT id, commit FROM publishes WHERE site_id = $1 AND status = 'running'";
-    let (tx, [used, running]) = db.lock_site_reading(site, [(used, &[&site, &hook]), (running, &[&site])]).await?;
-    let name = used.first().ok_or(Refusal::NotFound("deploy hook"))?.get(0);
-    match running.first().filter(|row| tx.site.head_commit == row.get(1)) {
-        Some(row) => tx.commit().await.map(|_| PublishStarted { publish_id: row.get(0) }),
-        None => start_at_head(tx, Starter::DeployHook(name)).await,
+    let (mut tx, [used]) = db.lock_site_reading(site, [(used, &[&site, &hook])]).await?;
+    let (name, head): (String, _) = (used.first().ok_or(Refusal::NotFound("deploy hook"))?.get(0), tx.site.head_commit);
+    let running =
+        "UPDATE publishes SET next_hook = CASE WHEN commit <> $2 THEN $3 END WHERE site_id = $1 AND status = 'running'
+                   RETURNING id, commit <> $2";
+    match tx.query_opt(running, &[&site, &head, &name]).await? {
+        Some(row) => tx.commit().await.map(|_| HookCalled { publish_id: row.get(0), another_follows: row.get(1) }),
+        None => Ok(HookCalled {
+            publish_id: start_at_head(tx, Starter::DeployHook(name)).await?.publish_id,
+            another_follows: false,
+        }),
     }
+}
+
+/// For the transaction that ends `ended` by itself; stopping it also drops what was to follow.
+pub(crate) async fn start_next(tx: &mut SiteTx, ended: PublishId) -> Result<()> {
+    if let Some(name) = tx.query_one("SELECT next_hook FROM publishes WHERE id = $1", &[&ended]).await?.get(0) {
+        // Only a site that has since been locked refuses.
+        let _ = start(tx, tx.site.head_commit, Starter::DeployHook(name));
+    }
+    Ok(())
 }

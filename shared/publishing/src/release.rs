@@ -12,7 +12,7 @@ use bytes::Bytes;
 use plait_domain::{SiteId, SitePath, limits};
 use plait_protocol::{Refusal, publishing::UnknownPages};
 use plait_repo::{BlobKey, Blobs, Form, blob_id};
-use plait_serving::{files, paths};
+use plait_serving::{HomePage, files, paths};
 use plait_sites::{Platform, packs};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,8 @@ const ASSET_FOLDERS: [&str; 7] =
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
     pub unknown_pages: UnknownPages,
+    /// The files are also served under this folder, which ends in a slash.
+    pub base: Option<String>,
     pub files: HashMap<String, Entry>,
 }
 
@@ -103,10 +105,13 @@ impl Packer {
         unknown_pages: Option<UnknownPages>,
     ) -> Result<Stored> {
         let pages = self.files.keys().filter(|path| path.ends_with(".html")).count();
-        let usual = if paths::is_single_page(pages, &self.index) { UnknownPages::App } else { UnknownPages::NotFound };
+        let home = HomePage::read(&self.index);
+        let base = home.base(|path| self.files.contains_key(path));
+        let is_app = home.is_an_app(pages, self.files.contains_key(paths::NOT_FOUND_PAGE));
+        let usual = if is_app { UnknownPages::App } else { UnknownPages::NotFound };
         let (key, files, mut bodies) = (BlobKey::for_release(site), self.files.len() as i32, self.bodies.into_inner()?);
         let manifest =
-            serde_json::to_vec(&Manifest { unknown_pages: unknown_pages.unwrap_or(usual), files: self.files })?;
+            serde_json::to_vec(&Manifest { unknown_pages: unknown_pages.unwrap_or(usual), base, files: self.files })?;
         let stored_bytes = self.length as i64 + manifest.len() as i64;
         bodies.rewind()?;
         packs::announce_blob(&platform.db, &key).await?;
@@ -138,7 +143,8 @@ fn brotli(content: &[u8]) -> Result<Vec<u8>> {
     Ok(compressed)
 }
 
-/// A wrong yes would leave visitors with a stale file for a year, so a name that a person chose must look like hex.
+/// A wrong yes would leave visitors with a stale file for a year, and a deleted one online.
+/// So a name that a person chose must be a script's or a style sheet's, and hold hex.
 fn is_hashed(path: &str, is_named_by_build: bool) -> bool {
     let stem = path.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map_or("", |(stem, _)| stem);
     let is_hex = |part: &str| {
@@ -153,7 +159,8 @@ fn is_hashed(path: &str, is_named_by_build: bool) -> bool {
     let is_generated =
         ends_in_hash.is_some_and(|hash| hash.contains(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit()));
     let folder = ASSET_FOLDERS.into_iter().find(|folder| path.starts_with(folder)).filter(|_| is_named_by_build);
-    stem.split(['-', '.']).skip(1).any(is_hex)
+    let can_be_hashed = is_named_by_build || [".js", ".mjs", ".css"].iter().any(|extension| path.ends_with(extension));
+    can_be_hashed && stem.split(['-', '.']).skip(1).any(is_hex)
         || folder.is_some_and(|folder| is_generated || folder.starts_with('_') && !path.ends_with(".json"))
 }
 
@@ -172,6 +179,10 @@ mod tests {
             "photo-20240101.jpg",
             "_nuxt/builds/latest.json",
         ];
-        assert!(!plain.iter().any(|path| is_hashed(path, true)) && !is_hashed("assets/logo-Original.png", false));
+        assert!(
+            !plain.iter().any(|path| is_hashed(path, true))
+                && !is_hashed("assets/logo-Original.png", false)
+                && !is_hashed("pay-550e8400.pdf", false)
+        );
     }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use plait_broker::Queue;
 use plait_credits::quota;
 use plait_db::{Db, SiteTx, params};
-use plait_domain::{Actor, MemberId, ObjectId, PublishId, TurnId};
+use plait_domain::{Actor, MemberId, ObjectId, PublishId, TurnId, limits};
 use plait_protocol::{Event, Refusal, publishing::PublishStarted};
 use plait_telemetry::spans;
 
@@ -43,7 +43,8 @@ pub fn start(tx: &mut SiteTx, commit: ObjectId, starter: Starter) -> Result<Publ
     let (publish_id, site, trace_parent) =
         (turn.map_or_else(PublishId::generate, Into::into), tx.site, spans::trace_parent());
     tx.write(
-        "INSERT INTO publishes (id, site_id, workspace_id, number, commit, turn_id, trace_parent, retry_at, started_by)
+        "WITH trimmed AS (UPDATE publishes SET log = '' WHERE site_id = $2 AND number = $4::bigint - $11::bigint)
+         INSERT INTO publishes (id, site_id, workspace_id, number, commit, turn_id, trace_parent, retry_at, started_by)
          VALUES ($1, $2, $3, $4, $5, $6, $7, clock_timestamp() + make_interval(secs => $8),
              coalesce($9, (SELECT u.name FROM members m JOIN users u ON u.id = m.user_id WHERE m.id = $10)))",
         params![
@@ -56,7 +57,8 @@ pub fn start(tx: &mut SiteTx, commit: ObjectId, starter: Starter) -> Result<Publ
             trace_parent.clone(),
             RESEND_SECONDS,
             hook,
-            member
+            member,
+            limits::KEPT_LOGS
         ],
     );
     tx.emit(Event::SitePublishing { publish_id, commit });

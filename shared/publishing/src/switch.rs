@@ -15,6 +15,7 @@ use serde_json::json;
 
 use crate::{
     Claim,
+    deploy_hooks::start_next,
     history::{ONE_PUBLISH, publish_in},
     release::Stored,
 };
@@ -38,6 +39,7 @@ pub async fn finish(platform: &Platform, claim: &Claim, release: Stored, log: &s
     quota::allow_growth(&mut tx, stored_bytes - freed).await?;
     (tx.site.stored_bytes, tx.site.online.is_publishing) = (tx.site.stored_bytes + stored_bytes - freed, false);
     tx.emit(Event::SitePublished(publish));
+    start_next(&mut tx, claim.id).await?;
     tx.commit().await.map(drop)
 }
 
@@ -45,6 +47,7 @@ pub async fn fail(platform: &Platform, claim: &Claim, error: &str, log: &str) ->
     let Some(mut tx) = lock_claimed(platform, claim).await? else { return Ok(()) };
     tx.write("UPDATE publishes SET log = $2 WHERE id = $1", params![claim.id, log.to_owned()]);
     end_running(platform, &mut tx, Some(error.replace('\0', ""))).await?;
+    start_next(&mut tx, claim.id).await?;
     tx.commit().await.map(drop)
 }
 
@@ -131,7 +134,7 @@ async fn put_online(platform: &Platform, tx: &mut SiteTx, publish: PublishId) ->
 
 /// Returns the bytes that are freed.
 async fn drop_old_releases(tx: &mut SiteTx) -> Result<i64> {
-    let sql = "UPDATE publishes p SET blob_key = NULL, log = ''
+    let sql = "UPDATE publishes p SET blob_key = NULL
                FROM (SELECT id, blob_key FROM publishes WHERE site_id = $1 AND blob_key IS NOT NULL ORDER BY number DESC OFFSET $2) old
                WHERE p.id = old.id AND p.id <> ALL ((SELECT releases FROM sites WHERE id = $1)::uuid[])
                RETURNING old.blob_key, p.stored_bytes";

@@ -85,6 +85,13 @@ impl Stage {
         (about.kind == FileType::RegularFile && about.size <= most_bytes).then(|| folder.read(&name, &about).ok())?
     }
 
+    /// Whether the program made or rewrote this regular file.
+    pub fn was_written(&self, path: &SitePath) -> bool {
+        let now = self.enter(path.ancestors().last().as_ref()).and_then(|folder| folder.about(path.name()));
+        let before = self.0.checkout.lock().index.get(path).map(|tracked| tracked.about);
+        now.is_ok_and(|now| now.kind == FileType::RegularFile && Some(now) != before)
+    }
+
     /// The regular files below `folder` that `is_wanted` takes, by their paths from there. It stops once it has found
     /// more than `most`, and finds none if `folder` is not a real folder.
     pub fn list(

@@ -9,7 +9,10 @@ use headers::{ContentRange, ETag, HeaderMapExt, IfNoneMatch, IfRange};
 pub fn content_type(path: &str, content: &[u8]) -> String {
     let guessed = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
     match guessed {
-        "application/javascript" => "text/javascript; charset=utf-8".to_owned(),
+        _ if path.ends_with("apple-app-site-association") => "application/json".to_owned(),
+        _ if guessed == "application/javascript" || path.ends_with(".cjs") => {
+            "text/javascript; charset=utf-8".to_owned()
+        }
         text if text.starts_with("text/") && str::from_utf8(content).is_ok() => format!("{text}; charset=utf-8"),
         other => other.to_owned(),
     }

@@ -3,21 +3,15 @@
 use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
+use unicode_normalization::UnicodeNormalization;
 
 pub const INDEX: &str = "index.html";
 pub const NOT_FOUND_PAGE: &str = "404.html";
 /// They are for those who build a site, and lie beside its pages when it has no build.
-const NOTES: [&str; 9] = [
-    "AGENTS.md",
-    "CONTRACTS.md",
-    "DESIGN.md",
-    "README.md",
-    "package.json",
-    "package-lock.json",
-    "pnpm-lock.yaml",
-    "yarn.lock",
-    "node_modules",
-];
+const NOTES: &str = "agents.md claude.md contracts.md design.md readme.md package.json package-lock.json pnpm-lock.yaml
+    yarn.lock bun.lock bun.lockb composer.json composer.lock node_modules";
+/// Server code, keys and databases. Templates for shared hosting come with such files, and people put passwords in them.
+const SECRET_EXTENSIONS: &str = "env php phtml asp aspx jsp cgi pem key p12 pfx sql sqlite sqlite3 db";
 
 #[derive(Debug, PartialEq)]
 pub enum Found<T> {
@@ -41,6 +35,8 @@ pub fn encode(address: &str) -> String {
 
 /// `path` is decoded.
 pub fn find<T>(path: &str, file: impl Fn(&str) -> Option<T>) -> Found<T> {
+    // A page written on a Mac may name a file with its accents apart from their letters.
+    let file = |name: &str| file(name).or_else(|| (!name.is_ascii()).then(|| file(&name.nfc().collect::<String>()))?);
     let found = match path.strip_suffix('/') {
         _ if path.is_empty() => file(INDEX),
         Some(folder) => file(&format!("{path}{INDEX}")).or_else(|| file(&format!("{folder}.html"))),
@@ -52,15 +48,25 @@ pub fn find<T>(path: &str, file: impl Fn(&str) -> Option<T>) -> Found<T> {
     found.map_or(Found::Nothing, Found::File)
 }
 
-/// Whether a file or folder is never served, however the site was made.
+/// Whether a file is never served, however the site was made.
 pub fn is_private(path: &str) -> bool {
-    let is_hidden = |part: &str| part.starts_with('.') && part != ".well-known" || part.ends_with(".env");
-    path.split('/').any(is_hidden) || NOTES.contains(&path.split('/').next().unwrap_or_default())
+    is_hidden(path) || is_secret(path)
 }
 
-/// Whether a site with these pages, which has no page for 404, finds its pages in the browser.
-pub fn is_single_page(pages: usize, index: &[u8]) -> bool {
-    pages == 1 && index.windows(7).any(|bytes| bytes.eq_ignore_ascii_case(b"<script"))
+/// Files and folders that nobody expects a visitor to get.
+pub fn is_hidden(path: &str) -> bool {
+    path.split('/').any(|part| part.starts_with('.') && part != ".well-known")
+        || lists(NOTES, path.split('/').next().unwrap_or_default())
+}
+
+/// Files that not even a site's own dev server may hand out.
+pub fn is_secret(path: &str) -> bool {
+    let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+    name.starts_with(".env") || name.rsplit_once('.').is_some_and(|(_, extension)| lists(SECRET_EXTENSIONS, extension))
+}
+
+fn lists(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// Whether an address that matches no file may be a page of a single-page site. A missing script must stay a 404.
@@ -88,7 +94,7 @@ mod tests {
     #[test]
     fn secrets_and_notes_are_private() {
         assert!(
-            [".env", "a/.env.local", "prod.env", ".git/config", "AGENTS.md", "node_modules/a.js"]
+            [".env", "a/.env.local", "prod.env", ".git/config", "Readme.md", "node_modules/a.js", "forms/mail.PHP"]
                 .into_iter()
                 .all(is_private)
         );

@@ -8,11 +8,11 @@ use plait_domain::{ObjectId, SitePath, limits};
 use plait_protocol::Refusal;
 use plait_repo::{Draft, Mode};
 use unicode_normalization::UnicodeNormalization;
-use zip::{ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
+use zip::{CompressionMethod as Method, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
 use crate::{NewFile, archive::is_link_target};
 
-const CLUTTER: [&str; 6] = ["__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "node_modules", ".git"];
+const CLUTTER: [&str; 7] = ["Icon\r", "__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", "node_modules", ".git"];
 
 struct Listed {
     index: usize,
@@ -55,7 +55,10 @@ fn list(archive: &mut ZipArchive<Cursor<Bytes>>) -> Result<Vec<Listed>, Refusal>
         let name = str::from_utf8(entry.name_raw())
             .map_or_else(|_| entry.name().map(String::from), |name| Ok(name.nfc().collect()));
         let name = name.map_err(unreadable)?.replace('\\', "/");
-        if name.ends_with('/') || name.split('/').any(|part| CLUTTER.contains(&part) || part.starts_with("._")) {
+        if name.ends_with('/')
+            || name.ends_with(":Zone.Identifier")
+            || name.split('/').any(|part| CLUTTER.contains(&part) || part.starts_with("._"))
+        {
             continue;
         }
         let (path, size): (SitePath, _) = (name.try_into()?, entry.size());
@@ -63,6 +66,11 @@ fn list(archive: &mut ZipArchive<Cursor<Bytes>>) -> Result<Vec<Listed>, Refusal>
         match () {
             () if entry.encrypted() => {
                 return Err(Refusal::InvalidInput("The archive has a password. Make one without.".to_owned()));
+            }
+            () if ![Method::STORE, Method::DEFLATE, Method::DEFLATE64].contains(&entry.compression()) => {
+                return Err(Refusal::InvalidInput(format!(
+                    "{path} is compressed in an unusual way. Make the archive with Deflate."
+                )));
             }
             () if size > limits::FILE_BYTES as u64 => {
                 return Err(Refusal::TooLarge { what: format!("The file {path}"), limit: limits::FILE_BYTES });
@@ -92,7 +100,10 @@ fn wrapping_folders(listed: &[Listed]) -> String {
 }
 
 fn unreadable(error: ZipError) -> Refusal {
-    Refusal::InvalidInput(format!("This is not a whole zip archive that Plait can read: {error}."))
+    Refusal::InvalidInput(match error {
+        ZipError::InvalidArchive(_) | ZipError::Io(_) => "This is not a whole zip archive.".to_owned(),
+        unsupported => format!("Plait cannot read this archive: {unsupported}."),
+    })
 }
 
 pub fn write(objects: &Draft, tree: ObjectId, to: impl Write) -> Result<()> {

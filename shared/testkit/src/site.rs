@@ -51,6 +51,12 @@ impl Cluster {
         site
     }
 
+    /// Null for the default.
+    pub async fn site_from(&self, template: Value) -> Site {
+        let created = self.client.ok("create_site", json!({"name": "New", "template": template})).await;
+        self.drive(serde_json::from_value(created["siteId"].clone()).unwrap())
+    }
+
     pub fn drive(&self, id: SiteId) -> Site {
         let (client, model) = (self.client.clone(), self.model.clone());
         Site { id, client, model, acknowledged: Mutex::default(), expected: Mutex::default() }

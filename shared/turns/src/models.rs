@@ -23,9 +23,20 @@ pub(crate) struct Choice<'a> {
     pub is_self_paid: bool,
 }
 
+/// The chat's own choice. With none, a workspace that has added a key is not left with the scripted model.
+pub(crate) fn model_for(catalogue: &Catalogue, chosen: Option<&str>, own_keys: &[String]) -> Option<String> {
+    let is_scripted = catalogue.models.first().is_some_and(|default| default.id == SCRIPTED_MODEL);
+    let has_key = |model: &&std::sync::Arc<Settings>| {
+        model.needs_own_key && model.endpoint.account().is_some_and(|account| own_keys.contains(&account))
+    };
+    chosen
+        .map(str::to_owned)
+        .or_else(|| Some(catalogue.models.iter().filter(|_| is_scripted).find(has_key)?.id.clone()))
+}
+
 impl<'a> Choice<'a> {
     pub fn of(catalogue: &'a Catalogue, id: Option<&str>, own_keys: &[String]) -> Self {
-        let model = catalogue.choose(id).map(|model| &**model);
+        let model = catalogue.choose(model_for(catalogue, id, own_keys).as_deref()).map(|model| &**model);
         let account = model.filter(|_| !own_keys.is_empty()).and_then(|model| model.endpoint.account());
         Self { model, is_self_paid: account.is_some_and(|account| own_keys.contains(&account)) }
     }
@@ -71,10 +82,10 @@ pub async fn list_models(platform: &Platform, teammate: Teammate) -> Result<Mode
     let key =
         |provider: String| ProviderKey { key_ending: endings.get(&provider).filter(|_| manages).cloned(), provider };
     let providers = &providers_of(&platform.catalogue) | &endings.keys().cloned().collect();
-    Ok(ModelList {
-        models: platform.catalogue.models.iter().map(model).collect(),
-        providers: providers.into_iter().map(key).collect(),
-    })
+    let default = model_for(&platform.catalogue, None, &endings.keys().cloned().collect::<Vec<_>>());
+    let mut models: Vec<_> = platform.catalogue.models.iter().map(model).collect();
+    models.sort_by_key(|model| Some(&model.model) != default.as_ref());
+    Ok(ModelList { models, providers: providers.into_iter().map(key).collect() })
 }
 
 pub async fn set_provider_key(

@@ -16,7 +16,7 @@ use crate::{
     Queues, attachments,
     chats::{self, Chat, Rules, chat_columns},
     jobs::turn_among,
-    models::Choice,
+    models::{Choice, model_for},
     turn::{ONE_TURN, Turn, Wait, Words, turn_columns},
 };
 
@@ -114,7 +114,8 @@ impl<'a> Sending<'a> {
         if mode != chat.mode {
             tx.write("UPDATE chats SET mode = $2 WHERE id = $1", params![chat.id, mode]);
         }
-        let (model, parent) = (chat.model.clone(), chat.parent.clone());
+        let (model, parent) =
+            (model_for(&platform.catalogue, chat.model.as_deref(), &sender.own_keys), chat.parent.clone());
         let plain = Turn::waiting(chat.id, chat.key.clone(), sender.member, mode, spans::trace_parent());
         let turn = Turn { wait, follows, model, is_self_paid, parent, ..plain };
         let (job_id, author_name, text, context) =

@@ -89,7 +89,7 @@ async fn attempt(platform: &Platform, egress: &Egress, webhook: WebhookId, row: 
     let logged = Json(DeliveryAttempt { at, milliseconds, status: status.map(u16::from), detail });
     let sql = "WITH gone AS (UPDATE webhooks SET is_enabled = false WHERE id = $6 AND $7)
                UPDATE deliveries SET state = $3, retry_at = now() + make_interval(secs => $4), failures = failures + 1,
-                   epoch = epoch + 1, is_replay = false,
+                   epoch = epoch + 1,
                    attempts = attempts[greatest(cardinality(attempts) - 18, 1):] || $5::jsonb
                WHERE id = $1 AND epoch = $2";
     platform.db.query(sql, &[&id, &epoch, &state, &pause, &logged, &webhook, &is_gone]).await.map(drop)

@@ -32,7 +32,7 @@ pub async fn create(
     url: String,
     events: Option<Vec<WebhookEvent>>,
 ) -> Result<WebhookSecret> {
-    let owner = actor.map_or(Owner::Operator, |actor| Owner::Site(actor.site));
+    let owner = Owner::of(actor);
     let (url, events) = (checked_url(&url)?, checked_events(owner, events.unwrap_or(offered_to(owner).to_vec()))?);
     let (webhook_id, secret) = (WebhookId::generate(), signature::new_secret()?);
     let (address, sealed) = (url.to_string(), platform.vault.seal(&webhook_id.to_string(), &secret)?);
@@ -55,17 +55,30 @@ pub async fn list(db: &Db, owner: Owner) -> Result<WebhookList> {
     Ok(WebhookList { webhooks: db.query(sql, &[&owner.id()]).await?.iter().map(webhook_in).collect() })
 }
 
+/// With no `actor`, it is the operator's.
 pub async fn update(
     db: &Db,
-    owner: Owner,
+    actor: Option<Actor>,
     webhook: WebhookId,
     Change { url, events, is_enabled }: Change,
 ) -> Result<Webhook> {
-    let url = url.as_deref().map(checked_url).transpose()?.map(String::from);
+    let (owner, url) = (Owner::of(actor), url.as_deref().map(checked_url).transpose()?);
+    let mut tx = db.begin().await?;
+    if let Some((actor, url)) = actor.zip(url.as_ref()) {
+        audit::record(
+            &mut tx,
+            &actor.caller,
+            actor.workspace,
+            "webhook.moved",
+            json!({"siteId": actor.site, "host": url.host_str()}),
+        );
+    }
+    let url = url.map(String::from);
     let events = events.map(|events| checked_events(owner, events)).transpose()?;
     let sql = "UPDATE webhooks SET url = coalesce($3, url), events = coalesce($4, events), is_enabled = coalesce($5, is_enabled)
                WHERE site_id = $1 AND id = $2 RETURNING id, url, events, is_enabled, created_at";
-    Ok(webhook_in(&db.query_opt(sql, &[&owner.id(), &webhook, &url, &events, &is_enabled]).await?.ok_or(NO_WEBHOOK)?))
+    let row = tx.query_opt(sql, &[&owner.id(), &webhook, &url, &events, &is_enabled]).await?.ok_or(NO_WEBHOOK)?;
+    tx.commit().await.map(|()| webhook_in(&row))
 }
 
 pub async fn delete(db: &Db, owner: Owner, webhook: WebhookId) -> Result<Done> {

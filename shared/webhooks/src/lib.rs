@@ -6,7 +6,7 @@ pub mod endpoints;
 mod signature;
 
 pub use attempt::{deliver_due, endpoints_with_work, forget_old};
-use plait_domain::SiteId;
+use plait_domain::{Actor, SiteId};
 
 /// Whose webhooks an operation works on.
 #[derive(Clone, Copy)]
@@ -16,6 +16,10 @@ pub enum Owner {
 }
 
 impl Owner {
+    fn of(actor: Option<Actor>) -> Self {
+        actor.map_or(Self::Operator, |actor| Self::Site(actor.site))
+    }
+
     fn id(self) -> SiteId {
         match self {
             Self::Site(site) => site,

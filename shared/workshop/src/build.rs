@@ -13,6 +13,7 @@ use crate::{Broken, Source, Workshop, toolbox};
 
 /// Where the common tools write. `public` comes last, because most of them also read from there.
 const OUTPUT_FOLDERS: [&str; 7] = ["dist", "build", "out", "_site", ".output/public", "build/client", "public"];
+const NAMED_FILES: usize = 20;
 const LOG_BYTES: u64 = 16 << 20;
 
 pub struct Build<'a> {
@@ -27,6 +28,7 @@ pub struct Build<'a> {
 /// The files to publish.
 pub struct Output {
     pub paths: Vec<SitePath>,
+    withheld: Vec<SitePath>,
     folder: Option<SitePath>,
     source: Source,
     source_names: HashSet<String>,
@@ -49,12 +51,20 @@ impl Workshop {
             None => None,
         };
 
+        // A bundler's index.html is source, which no browser can run.
+        let root_is_a_page =
+            source.has(INDEX)? && !["vite", "parcel", "webpack"].into_iter().any(|tool| manifest.uses(tool));
         let folder = match (build.output_folder, &stage) {
             (Some(chosen), _) => Some(chosen.clone()),
             (None, None) => source.pages_folder()?.map(str::parse).transpose()?,
-            (None, Some(stage)) => built_folder(stage, &source, server.is_some())?,
+            (None, Some(stage)) => built_folder(stage, &source, root_is_a_page, server.is_some())?,
         };
         let is_root_unbuilt = folder.is_none() && stage.is_some() && (server.is_some() || manifest.uses("vite"));
+        log(format!(
+            "Publishing {}\n",
+            folder.as_ref().map_or("the site's own folder".to_owned(), |folder| format!("{folder}/"))
+        )
+        .as_bytes());
         let keeps_source_maps = build.keeps_source_maps;
         let output =
             tokio::task::spawn_blocking(move || Output::gather(source, stage, folder, keeps_source_maps)).await??;
@@ -63,6 +73,10 @@ impl Workshop {
             let no_index =
                 format!("There is no {INDEX} in {place}. If the pages lie elsewhere, set the output folder.");
             bail!(server.map_or(Broken(no_index), needs_server));
+        }
+        for path in output.withheld.iter().take(NAMED_FILES) {
+            log(format!("Left out {path}: it is server code, which does not run here, or may hold secrets\n")
+                .as_bytes());
         }
         Ok(output)
     }
@@ -80,10 +94,14 @@ impl Workshop {
         log(format!("$ {script}\n").as_bytes());
         let limits = Limits { output_bytes: LOG_BYTES, ..toolbox::limits(build.time_limit) };
         let program = Program { script, extras: &bench.extras, limits };
-        let cause = match self.confined()?.sandbox.run_on(&bench.stage, program, log).await?.1 {
+        let (output, exit) = self.confined()?.sandbox.run_on(&bench.stage, program, log).await?;
+        let cause = match exit {
             Exit::Code(0) => return Ok(bench.stage),
             Exit::Code(FILE_TOO_LARGE) | Exit::OverLimit("disk") => {
                 format!("was ended for filling {} GB of disk", limits.disk_bytes >> 30)
+            }
+            Exit::Code(_) if NO_NETWORK.iter().any(|sign| output.contains(sign)) => {
+                "failed after trying to reach the network, which builds cannot. Put what it fetches among the site's files".to_owned()
             }
             Exit::Code(code) => format!("failed with exit code {code}"),
             Exit::OverLimit("time") => format!("was ended for taking over {} s", limits.time.as_secs()),
@@ -95,28 +113,30 @@ impl Workshop {
     }
 }
 
+const NO_NETWORK: [&str; 4] = ["EAI_AGAIN", "ENOTFOUND", "ENETUNREACH", "ENOTCACHED"];
 /// How a shell reports SIGXFSZ.
 const FILE_TOO_LARGE: i32 = 128 + 25;
 
-/// A folder whose index the build made wins over one that merely lies in the source.
-fn built_folder(stage: &Stage, source: &Source, is_for_a_server: bool) -> Result<Option<SitePath>> {
-    let files = stage.list(None, &|path| !paths::is_private(path.as_str()), 2 * limits::FILES_PER_SITE)?;
-    let mut indexes: Vec<_> = files.into_iter().filter(|path| path.name() == INDEX && path.as_str() != INDEX).collect();
-    indexes.sort_by_key(|path| path.ancestors().count());
-    // A server's build leaves pages of its own in odd places, and they are not the site.
-    let others = indexes.into_iter().filter(|_| !is_for_a_server).map(Ok);
-    let mut unchanged = None;
-    for (rank, index) in
-        OUTPUT_FOLDERS.iter().map(|folder| format!("{folder}/{INDEX}").parse()).chain(others).enumerate()
-    {
-        let index: SitePath = index?;
-        let Some(built) = stage.read(&index, limits::FILE_BYTES as u64) else { continue };
-        if source.objects.find_file(source.tree, &index)?.map(|file| file.id) != Some(plait_repo::blob_id(&built)?) {
-            return Ok(index.ancestors().last());
-        }
-        unchanged = unchanged.or(index.ancestors().last().filter(|_| rank < OUTPUT_FOLDERS.len()));
+/// The folder with an index that the build wrote. `None` leaves the root, as for a build that only makes a style sheet.
+fn built_folder(
+    stage: &Stage,
+    source: &Source,
+    root_is_a_page: bool,
+    is_for_a_server: bool,
+) -> Result<Option<SitePath>> {
+    let usual = OUTPUT_FOLDERS
+        .iter()
+        .map(|folder| format!("{folder}/{INDEX}").parse())
+        .collect::<Result<Vec<SitePath>, _>>()?;
+    let mut index = usual.iter().find(|index| stage.was_written(index)).cloned();
+    // Beside a home page, or a server's program, a page in another folder is only a part of the site.
+    if index.is_none() && !root_is_a_page && !is_for_a_server {
+        let files = stage.list(None, &|path| !paths::is_private(path.as_str()), 2 * limits::FILES_PER_SITE)?;
+        let written = files.into_iter().filter(|path| path.name() == INDEX && stage.was_written(path));
+        index =
+            written.min_by_key(|path| path.ancestors().count()).or(source.pages_folder()?.and(usual.last().cloned()));
     }
-    Ok(unchanged.filter(|_| !is_for_a_server))
+    Ok(index.and_then(|index| index.ancestors().last()))
 }
 
 fn needs_server(name: &str) -> Broken {
@@ -128,11 +148,9 @@ fn needs_server(name: &str) -> Broken {
 
 impl Output {
     fn gather(source: Source, stage: Option<Stage>, folder: Option<SitePath>, keeps_source_maps: bool) -> Result<Self> {
-        let is_source_map = |path: &str| {
-            [".js.map", ".mjs.map", ".cjs.map", ".css.map", ".ts.map"].iter().any(|end| path.ends_with(end))
+        let is_wanted = |path: &SitePath| {
+            !paths::is_hidden(path.as_str()) && (keeps_source_maps || !path.as_str().ends_with(".map"))
         };
-        let is_wanted =
-            |path: &SitePath| !paths::is_private(path.as_str()) && (keeps_source_maps || !is_source_map(path.as_str()));
         let files = source.objects.files(source.tree)?;
         let paths: Vec<SitePath> = match &stage {
             Some(stage) => stage.list(folder.as_ref(), &is_wanted, limits::RELEASE_FILES)?,
@@ -150,7 +168,8 @@ impl Output {
             Broken(format!("A release can hold {} files.", limits::RELEASE_FILES))
         );
         let source_names = files.iter().map(|(path, _)| path.name().to_owned()).collect();
-        Ok(Self { paths, folder, source, source_names, stage })
+        let (withheld, paths) = paths.into_iter().partition(|path| paths::is_secret(path.as_str()));
+        Ok(Self { paths, withheld, folder, source, source_names, stage })
     }
 
     /// Blocks.

@@ -18,7 +18,7 @@ use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
 };
 use plait_sandbox::Socket;
-use plait_serving::{Request, Response};
+use plait_serving::{Request, Response, paths};
 use tokio::net::UnixStream;
 use tower::util::BoxCloneSyncService;
 
@@ -68,6 +68,9 @@ impl Door {
             let headers =
                 [(header::CONTENT_TYPE, "text/javascript; charset=utf-8"), (header::CACHE_CONTROL, "max-age=60")];
             return Ok((headers, PAGE_SCRIPT.as_str()).into_response());
+        }
+        if paths::decode(request.uri().path()).is_none_or(|path| paths::is_secret(&path)) {
+            return Ok(StatusCode::NOT_FOUND.into_response());
         }
         let headers = request.headers_mut();
         for name in ["host", "accept-encoding", "x-forwarded-host", "x-forwarded-proto", "sec-fetch-site"] {

@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 /// Puts `tag` ahead of everything else in the page's head, while the page streams.
 pub(crate) fn inject(page: Body, tag: String) -> Body {
     let (unplaced, written) = (Arc::new(Mutex::new(Some(tag))), Arc::new(Mutex::new(Vec::new())));
-    let (at_end, sink) = (unplaced.clone(), written.clone());
+    let (at_end, at_start, sink) = (unplaced.clone(), unplaced.clone(), written.clone());
     let settings = send::Settings::new_send()
         .with_strict(false)
         .with_memory_settings(lol_html::MemorySettings::new().with_max_allowed_memory_usage(32 << 20))
@@ -31,6 +31,8 @@ pub(crate) fn inject(page: Body, tag: String) -> Body {
     let (mut chunks, take) = (page.into_data_stream(), move || std::mem::take(&mut *written.lock()));
     Body::from_stream(async_stream::stream! {
         while let Some(chunk) = chunks.next().await {
+            // In UTF-16 the tag would show as nonsense.
+            at_start.lock().take_if(|_| matches!(chunk.as_deref(), Ok([0xff, 0xfe, ..] | [0xfe, 0xff, ..])));
             yield chunk.map_err(anyhow::Error::from).and_then(|chunk| Ok(rewriter.write(&chunk)?)).map(|()| take());
         }
         yield rewriter.end().map_err(anyhow::Error::from).map(|()| take());

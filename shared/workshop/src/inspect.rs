@@ -22,9 +22,17 @@ pub struct Itinerary {
     pub follow_links: usize,
     /// Of the first page.
     pub screenshot: Option<Viewport>,
-    /// Nobody waits for it, so it gives way to other work.
     #[serde(skip)]
-    pub is_background: bool,
+    pub purpose: Purpose,
+}
+
+/// Each has places of its own, so that agents' slow tests cannot hold up the check of anybody's landing.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Agent,
+    Landing,
+    /// Nobody waits for it, so it gives way to other work.
+    Background,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -54,20 +62,20 @@ pub struct Fault {
 
 impl Itinerary {
     fn prefix(&self) -> &'static str {
-        if self.is_background { "nice" } else { "" }
+        if self.purpose == Purpose::Background { "nice" } else { "" }
     }
 }
 
 impl Workshop {
     pub async fn inspect(&self, door: &Door, itinerary: &Itinerary) -> Result<Inspection> {
-        let _place = self.checks.acquire().await?;
+        let _place = self.places[itinerary.purpose as usize].acquire().await?;
         self.browse(door, itinerary).await
     }
 
     /// On a server of its own, which nobody else's edits reach. One that does not start is the inspection's error.
     pub async fn inspect_apart(&self, source: &Source, itinerary: &Itinerary) -> Result<Inspection> {
         self.confined()?;
-        let _place = self.checks.acquire().await?;
+        let _place = self.places[itinerary.purpose as usize].acquire().await?;
         match self.serve_under(itinerary.prefix(), source).await {
             Ok(server) => self.browse(&server.door, itinerary).await,
             Err(error) => {

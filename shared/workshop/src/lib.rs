@@ -14,7 +14,7 @@ use std::{path::PathBuf, sync::Arc};
 
 pub use build::{Build, Output};
 pub use door::Door;
-pub use inspect::{Fault, Inspection, Itinerary, Viewport};
+pub use inspect::{Fault, Inspection, Itinerary, Purpose, Viewport};
 use plait_domain::{ObjectId, WorkspaceId};
 use plait_packages::Packages;
 use plait_repo::Draft;
@@ -30,7 +30,8 @@ pub struct Workshop {
     /// Without a working sandbox, only sites of plain files can be served and published.
     pub confined: Option<Confined>,
     folder: PathBuf,
-    checks: Semaphore,
+    /// By [`Purpose`].
+    places: [Semaphore; 3],
 }
 
 pub struct Confined {
@@ -53,7 +54,7 @@ pub struct Broken(pub String);
 
 impl Workshop {
     pub fn new(folder: PathBuf, confined: Option<Confined>) -> Self {
-        Self { confined, folder, checks: Semaphore::new(CHECKS_AT_ONCE) }
+        Self { confined, folder, places: [CHECKS_AT_ONCE; 3].map(Semaphore::new) }
     }
 
     pub fn has_browser(&self) -> bool {

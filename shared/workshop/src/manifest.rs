@@ -26,6 +26,8 @@ const SERVERS: [(&str, &str); 16] = [
     ("koa", "Koa"),
     ("hono", "Hono"),
 ];
+/// Programs that only serve files, or only compile them, and so are no dev server.
+const HELPERS: &str = "serve http-server live-server lite-server browser-sync python python3 tailwindcss sass node-sass postcss lessc tsc";
 const SERVER_FILES: [(&str, &str); 3] = [("index.php", "PHP"), ("manage.py", "Django"), ("config.ru", "Ruby's Rack")];
 
 /// Null where there is none.
@@ -34,10 +36,6 @@ pub(crate) struct Manifest(Value);
 impl Manifest {
     pub fn script(&self, name: &str) -> Option<&str> {
         self.0["scripts"][name].as_str()
-    }
-
-    pub fn dev_script(&self) -> Option<&'static str> {
-        ["dev", "start"].into_iter().find(|name| self.script(name).is_some())
     }
 
     pub fn uses(&self, package: &str) -> bool {
@@ -61,9 +59,20 @@ impl Source {
         Ok((!self.has(INDEX)? && self.has("public/index.html")?).then_some("public"))
     }
 
+    /// The name of the script that runs the dev server. Plait serves plain files itself, and then also keeps them live.
+    pub(crate) fn dev_script(&self, manifest: &Manifest) -> Result<Option<&'static str>> {
+        let found = ["dev", "start"].into_iter().find_map(|name| Some((name, manifest.script(name)?)));
+        let Some((name, command)) = found else { return Ok(None) };
+        let program =
+            command.split([' ', '@']).find(|word| *word != "npx" && !word.starts_with('-')).unwrap_or_default();
+        Ok((HELPERS.split(' ').all(|helper| helper != program) || command.contains(['&', ';']) || !self.has(INDEX)?)
+            .then_some(name))
+    }
+
     /// Whether there is anything for a browser to look at.
     pub fn has_pages(&self) -> Result<bool> {
-        let has_server = self.manifest().is_ok_and(|manifest| manifest.dev_script().is_some());
+        let has_server =
+            self.manifest().and_then(|manifest| self.dev_script(&manifest)).is_ok_and(|script| script.is_some());
         Ok(has_server || self.has(INDEX)? || self.pages_folder()?.is_some())
     }
 

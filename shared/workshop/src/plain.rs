@@ -10,7 +10,7 @@ use bytes::Bytes;
 use plait_domain::{ObjectId, SitePath};
 use plait_repo::Mode;
 use plait_serving::{
-    Request, Response, files, notice,
+    HomePage, Request, Response, files, notice,
     paths::{self, Found},
     redirect,
 };
@@ -66,13 +66,13 @@ fn file(request: &Parts, source: &Source) -> Result<Response> {
             return Ok(redirect(StatusCode::FOUND, &format!("{}/", request.uri.path()), request.uri.query()));
         }
         Found::Nothing => match (look_up(paths::NOT_FOUND_PAGE), look_up(paths::INDEX)) {
-            (Some(page), _) => (false, page),
-            (_, Some(index))
+            (page, Some(index))
                 if asked.is_some_and(|asked| paths::may_be_page(&asked, request.headers.get(header::ACCEPT)))
-                    && is_single_page(source, index.1)? =>
+                    && is_single_page(source, index.1, page.is_some())? =>
             {
                 (true, index)
             }
+            (Some(page), _) => (false, page),
             _ => {
                 return Ok(notice(
                     StatusCode::NOT_FOUND,
@@ -99,9 +99,9 @@ fn file(request: &Parts, source: &Source) -> Result<Response> {
     Ok((status, headers, Body::from(content.slice(part.start as usize..part.end as usize))).into_response())
 }
 
-fn is_single_page(Source { objects, tree, .. }: &Source, index: ObjectId) -> Result<bool> {
+fn is_single_page(Source { objects, tree, .. }: &Source, index: ObjectId, has_not_found_page: bool) -> Result<bool> {
     let pages = objects.files(*tree)?.iter().filter(|(path, _)| path.as_str().ends_with(".html")).count();
-    Ok(paths::is_single_page(pages, &objects.read(index)?))
+    Ok(HomePage::read(&objects.read(index)?).is_an_app(pages, has_not_found_page))
 }
 
 /// An event for each tree that is shown after the page's own, with the paths that differ if they are known and few.

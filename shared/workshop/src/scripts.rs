@@ -6,7 +6,7 @@ use anyhow::Result;
 use plait_sandbox::{Exit, Program};
 use serde::Deserialize;
 
-use crate::{Source, Workshop, manifest::Manifest, toolbox};
+use crate::{Purpose, Source, Workshop, manifest::Manifest, toolbox};
 
 const CHECK_TIME: Duration = Duration::from_secs(300);
 
@@ -44,7 +44,7 @@ impl Workshop {
     /// `None` if the site has no such check.
     pub async fn check(&self, source: &Source, check: Check) -> Result<Option<Checked>> {
         let Some(command) = check.command(&source.manifest()?, source.has("tsconfig.json")?) else { return Ok(None) };
-        let _place = self.checks.acquire().await?;
+        let _place = self.places[Purpose::Agent as usize].acquire().await?;
         let bench = self.prepare(source).await?;
         let program = Program { script: &command, extras: &bench.extras, limits: toolbox::limits(CHECK_TIME) };
         let (output, exit) = self.confined()?.sandbox.run_on(&bench.stage, program, &mut |_| {}).await?;

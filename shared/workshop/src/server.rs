@@ -43,9 +43,13 @@ type Launch = Option<(&'static str, Vec<Option<plait_repo::Node>>)>;
 
 impl Source {
     fn launch(&self) -> Result<Launch> {
-        let Some(script) = self.manifest()?.dev_script() else { return Ok(None) };
-        let files = ["package.json", "package-lock.json", "pnpm-lock.yaml"].into_iter();
-        Ok(Some((script, files.map(|name| self.objects.find(self.tree, &name.parse()?)).collect::<Result<_>>()?)))
+        let manifest = self.manifest()?;
+        let Some(script) = self.dev_script(&manifest)? else { return Ok(None) };
+        // Such as the `server.js` of `node server.js`.
+        let named = manifest.script(script).unwrap_or_default().split(' ');
+        let paths =
+            named.chain(["package.json", "package-lock.json", "pnpm-lock.yaml"]).filter_map(|name| name.parse().ok());
+        Ok(Some((script, paths.map(|path| self.objects.find_file(self.tree, &path)).collect::<Result<_>>()?)))
     }
 }
 

@@ -34,6 +34,7 @@ async fn archives_as_people_make_them_import_like_a_clean_one() {
             ("My site/index.html", "a"),
             ("My site/img/e\u{301}.png", "\0"),
             ("My site/.DS_Store", ""),
+            ("My site/Icon\r", ""),
             ("__MACOSX/My site/._index.html", ""),
         ][..],
         &[("site\\index.html", "a"), ("site\\img\\", ""), ("site\\img\\é.png", "\0"), ("site\\img\\Thumbs.db", "")],

@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 
-const PAGE: &str = r#"<h1>Shop</h1><script src="a.js"></script><script src="b.js"></script>"#;
+const PAGE: &str = r#"<h1>Shop</h1><script src="https://cdn.invalid/library.js"></script><script src="a.js"></script><script src="b.js"></script>"#;
 
 async fn previewed(cluster: &Cluster, script: &str) -> Site {
     let site = cluster.site(&[("index.html", PAGE), ("a.js", script), ("b.js", "")]).await;
@@ -81,6 +81,21 @@ async fn an_error_that_stays_goes_back_twice_and_no_preview_means_no_check() {
     unseen.run(Script::writing("a.js", "missing()")).await;
     assert!(!json!(unseen.history().await).to_string().contains("checking"));
     assert!(cluster.sql.query("SELECT FROM previews WHERE site_id = $1", &[&unseen.id]).await.unwrap().is_empty());
+}
+
+#[tokio::test]
+async fn a_turn_that_ends_late_does_not_take_the_live_site_back() {
+    let cluster = setup().online().start().await;
+    let (site, gate) = (previewed(&cluster, "").await, Gate::default());
+    let script = Script::of(write("a.js", "missing()").call("publish", json!({})))
+        .then(Reply::say("Done."))
+        .then(done_after(&gate));
+    let job = site.send(&ChatKey::main(), script).await;
+    arrivals(&gate, 1).await;
+    site.write("price", "new").await;
+    let since = site.publish().await;
+    gate.open();
+    assert_eq!(site.publish_ended(&json!(site.ended(&job).await.publish_id)).await["commit"], since["commit"]);
 }
 
 #[tokio::test]

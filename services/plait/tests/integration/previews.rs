@@ -12,6 +12,7 @@ const server = require("http").createServer((request, response) => {
   if (request.url == "/hang") for (;;);
   if (request.url == "/exit") process.exit(3);
   if (request.url == "/started") return response.end(`started ${started}`);
+  if (request.url == "/settings") request.url = "/.env";
   if (request.url == "/headers") return response.end(JSON.stringify(request.headers));
   fs.readFile("." + request.url, (error, content) => response.end(error ? "missing" : content));
 });
@@ -94,10 +95,11 @@ async fn conflicts_package_files_and_env_files_keep_their_merged_version() {
     let preview = site.preview().await;
     preview.sees("shown", "live").await;
     assert_eq!(
-        [preview.text("b").await, preview.text(".env").await, preview.text("package.json").await],
+        [preview.text("b").await, preview.text("settings").await, preview.text("package.json").await],
         ["merged", "merged", MANIFEST]
     );
 
+    assert_eq!([preview.status(".env").await, preview.status("%2eenv/").await], [404, 404]);
     site.write("a", "changed by hand").await;
     assert_eq!(preview.sees("a", "changed by hand").await, "changed by hand");
     assert_eq!(preview.text("shown").await, "live");
@@ -112,6 +114,7 @@ async fn a_plain_site_is_served_with_its_sources_and_told_of_changes() {
         ("a.css", ""),
         (".env", "x"),
         ("404.html", "Lost"),
+        ("package.json", r#"{"scripts": {"start": "npx -y serve@14 ."}}"#),
     ];
     let site = cluster.site(&files).await;
     let preview = site.preview().await;
@@ -194,10 +197,11 @@ async fn a_dev_server_is_started_again_when_it_hangs_exits_or_is_mended() {
     }
 
     site.write("server.js", "throw new Error('<no> luck')").await;
-    site.ok("restart_preview", json!({})).await;
     assert_holds(reaches_state(&site, "failed").await["error"].as_str().unwrap(), &["<no> luck"]);
     assert_holds(&preview.text("/").await, &["&lt;no> luck"]);
     site.write("server.js", SERVER).await;
+    started = another_start(started).await;
+    site.ok("restart_preview", json!({})).await;
     another_start(started).await;
 }
 

@@ -131,6 +131,11 @@ async fn a_build_that_cannot_be_published_ends_with_the_cause() {
             "uses Next.js",
         ),
         (json!({"package.json": r#"{"dependencies": {"express": "5"}}"#, "public/index.html": ""}), "", "uses Express"),
+        (
+            json!({}),
+            r#"node -e 'require("dns").lookup("none.invalid", (error) => { throw error })'"#,
+            "reach the network",
+        ),
         (json!({"index.php": ""}), "", "uses PHP"),
         (json!({"package.json": "{,"}), "", "package.json is not valid JSON"),
     ];
@@ -150,6 +155,23 @@ async fn a_build_that_cannot_be_published_ends_with_the_cause() {
 }
 
 #[tokio::test]
+async fn the_folder_that_goes_online_is_the_one_that_the_build_wrote() {
+    let cluster = setup().online().start().await;
+    let site = cluster.site(&[("index.html", "root"), ("dist/index.html", "old"), ("mail.php", "password")]).await;
+    for (command, home) in [
+        ("touch a.css", "root"),
+        ("mkdir blog; echo blog > blog/index.html", "root"),
+        ("printf old > dist/index.html", "old"),
+    ] {
+        site.build_with(command).await;
+        let publish = site.publish().await;
+        assert_eq!(publish["log"].as_str().unwrap().contains("Left out mail.php"), home == "root");
+        let visitor = Visitor::at(&publish["url"]).await;
+        assert_eq!((visitor.sees("/", home).await.as_str(), visitor.status("mail.php").await), (home, 404));
+    }
+}
+
+#[tokio::test]
 async fn a_deploy_hook_publishes_for_whoever_knows_its_address() {
     let mut cluster = setup().online().roles(&["merger"]).start().await;
     let site = site(&cluster).await;
@@ -158,11 +180,12 @@ async fn a_deploy_hook_publishes_for_whoever_knows_its_address() {
     let started: Value = call().await.json().await.unwrap();
     assert_eq!(site.ok("trigger_deploy_hook", json!({"hookId": hook["hookId"]})).await, started);
     site.write("index.html", "two").await;
-    assert_eq!(call().await.status(), 409);
+    assert_eq!(call().await.json::<Value>().await.unwrap()["anotherFollows"], true);
 
     cluster.add("publisher").await;
     let publish = site.publish_ended(&started["publishId"]).await;
     assert_eq!(json!([publish["status"], publish["startedBy"]]), json!(["published", "From the CMS"]));
+    Visitor::at(&publish["url"]).await.sees("/", "two").await;
     assert!(!site.ok("list_deploy_hooks", json!({})).await.to_string().contains("hooks/"));
     site.ok("delete_deploy_hook", json!({"hookId": hook["hookId"]})).await;
     assert_eq!(call().await.status(), 404);

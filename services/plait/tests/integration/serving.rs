@@ -153,6 +153,15 @@ async fn pages_get_a_real_404_and_an_app_its_index_and_its_earlier_scripts() {
 }
 
 #[tokio::test]
+async fn a_site_that_was_made_for_a_folder_is_served_there() {
+    let cluster = setup().online().start().await;
+    let visitor =
+        cluster.site(&[("index.html", "<script src=/repo/a.js></script>"), ("a.js", "run()")]).await.go_online().await;
+    assert_eq!(visitor.get("/", &[]).await.headers()["location"], "/repo/");
+    assert_holds(&[visitor.text("/repo/a.js").await, visitor.text("/repo/page").await].concat(), &["run()<script"]);
+}
+
+#[tokio::test]
 async fn a_site_stays_up_while_postgres_refuses() {
     let cluster = setup().online().start().await;
     let visitor = cluster.site(&[("index.html", "Home")]).await.go_online().await;

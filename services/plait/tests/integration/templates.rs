@@ -4,16 +4,11 @@ use std::fs;
 
 use crate::prelude::*;
 
-async fn create(cluster: &Cluster, template: Value) -> Site {
-    let created = cluster.client.ok("create_site", json!({"name": "New", "template": template})).await;
-    cluster.drive(serde_json::from_value(created["siteId"].clone()).unwrap())
-}
-
 #[tokio::test]
 async fn the_built_in_templates_preview_without_errors_and_publish_titled_pages() {
     let cluster = setup().online().roles(&["worker,merger,preview,publisher"]).start().await;
     for (template, checks) in [(Value::Null, &["typecheck", "lint"][..]), (json!("astro"), &[]), (json!("html"), &[])] {
-        let site = create(&cluster, template.clone()).await;
+        let site = cluster.site_from(template.clone()).await;
         assert!(
             site.read(".gitignore").await.is_ok()
                 && !site.read("package-lock.json").await.unwrap_or_default().contains("\"resolved\"")
@@ -46,7 +41,7 @@ async fn the_built_in_templates_preview_without_errors_and_publish_titled_pages(
 #[tokio::test]
 async fn the_agent_may_change_a_templates_files_which_then_are_its_own() {
     let cluster = setup().start().await;
-    let site = create(&cluster, json!("html")).await;
+    let site = cluster.site_from(json!("html")).await;
     site.run(Script::writing("index.html", "<h1>Shop</h1>")).await;
     assert_holds(&cluster.model.requests()[0].body.to_string(), &["<file name=\\\"AGENTS.md", "404.html"]);
     for file in site.ok("list_files", json!({})).await["files"].as_array().unwrap() {
@@ -71,7 +66,7 @@ async fn an_operator_adds_templates_of_their_own() {
         json!(["react", "astro", "html", "shop"])
     );
     assert_eq!(
-        create(&cluster, json!("shop")).await.exported().await,
+        cluster.site_from(json!("shop")).await.exported().await,
         [("index.html".to_owned(), b"Ours".to_vec())].into()
     );
 

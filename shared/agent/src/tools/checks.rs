@@ -4,7 +4,7 @@ use base64::{Engine, engine::general_purpose::STANDARD};
 use plait_domain::text;
 use plait_model::ToolCall;
 use plait_sandbox::Exit;
-use plait_workshop::{Broken, Check, Checked, Itinerary, Source, Viewport};
+use plait_workshop::{Broken, Check, Checked, Itinerary, Purpose, Source, Viewport};
 use serde::Deserialize;
 
 use super::{Bench, Done, Failed, ToolRun, arguments, mistake, shell::shortened};
@@ -53,7 +53,7 @@ impl Bench<'_> {
         }
         let (width, height) = if phone { (390, 844) } else { (1280, 800) };
         let screenshot = self.turn.route.model().sees_images.then_some(Viewport { width, height, full_page });
-        let itinerary = Itinerary { pages: vec![page.clone()], follow_links: 0, screenshot, is_background: false };
+        let itinerary = Itinerary { pages: vec![page.clone()], follow_links: 0, screenshot, purpose: Purpose::Agent };
         let seen = self.agent.workshop.inspect_apart(&self.source(progress), &itinerary).await.map_err(blame)?;
 
         let errors: Vec<_> = seen.errors.iter().map(|error| text::head(&error.message, 2000)).collect();

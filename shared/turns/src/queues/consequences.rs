@@ -53,6 +53,10 @@ impl Turn {
         let commit = match self.merge.clone().unwrap_or(MergeReport::NOTHING) {
             MergeReport { state: MergeState::Unmerged, .. } => return ChatPublish::NotMerged,
             _ if self.outcome != Some(Outcome::Finished) || self.stop_requested => return ChatPublish::NotStarted,
+            // Somebody has published since the landing, and its commit would take the site back in time.
+            _ if self.landed.as_ref().is_some_and(|landed| landed.last_publish != tx.site.online.last_publish) => {
+                tx.site.head_commit
+            }
             merge => merge.commit.unwrap_or(tx.site.head_commit),
         };
         match plait_publishing::start(tx, commit, Starter::Turn(self.member, self.id)) {

@@ -1,5 +1,6 @@
 //! A turn between its landing and its end, while the preview is checked and what that found is mended.
 
+use plait_db::Site;
 use plait_domain::{MergePhase, MergeReport, MergeState, Mode, ObjectId, Outcome, SitePath, limits};
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +14,8 @@ pub struct Landed {
     /// The head just before the latest, and the first of the files that it changed.
     pub parent: ObjectId,
     pub paths: Vec<SitePath>,
+    /// The number of the site's latest publish at that moment.
+    pub last_publish: i64,
     /// How often errors have gone back to the agent, and the keys of those errors.
     pub rounds: i32,
     pub told: Vec<String>,
@@ -28,12 +31,19 @@ impl Turn {
             && rounds < limits::PREVIEW_ROUNDS
     }
 
-    /// The turn keeps its slot until the check is settled, or overdue.
-    pub fn begin_check(&mut self, report: MergeReport, parent: ObjectId, paths: Vec<SitePath>) {
+    /// `before` is the site as the landing found it. The turn keeps its slot until the check is settled, or overdue.
+    pub fn begin_check(&mut self, report: MergeReport, before: &Site, paths: Vec<SitePath>) {
         let report = self.including_earlier_landing(report);
         let (rounds, told) = self.landed.take().map(|landed| (landed.rounds, landed.told)).unwrap_or_default();
         (self.phase, self.merge) = (Some(MergePhase::Checking), Some(report.clone()));
-        self.landed = Some(Landed { report, parent, paths, rounds, told });
+        self.landed = Some(Landed {
+            report,
+            parent: before.head_commit,
+            paths,
+            last_publish: before.online.last_publish,
+            rounds,
+            told,
+        });
     }
 
     pub(crate) fn is_checking(&self) -> bool {

@@ -5,6 +5,7 @@ import { ORIGIN } from "./site.mjs";
 const NETWORK_FAILURE =
   /failed to (?:fetch|load|send)|network ?(?:error|request)|(?:could not|unable to) (?:be )?(?:load|reach|connect)|offline|^Uncaught.* (?:Event|Script)\b/i;
 const SERVER_NETWORK_FAILURE = /fetch failed|EAI_AGAIN|ENOTFOUND|ENETUNREACH|FailedToFetchRemote/;
+const OTHER_GLOBALS = ["datalayer", "grecaptcha", "mapboxgl", "maplibregl", "reactdom", "swal", "tweenmax"];
 const FAILED_IMPORT = /Failed to fetch dynamically imported module/;
 
 /**
@@ -24,10 +25,9 @@ export function isSitesFault(exception, { unreachable, failures, isOutdated }) {
   const scripts = unreachable.filter(({ isScript }) => isScript).map(({ url }) => url.toLowerCase());
   const missing = headline.match(/^(?:ReferenceError: (\S+) is not defined|TypeError: window\.(\w+)\S* is not a)/);
   if (!missing || scripts.length === 0) return true;
-  // Components import what they use, so one analytics script must not excuse every forgotten import.
+  // One analytics script must not excuse every misspelt name. A library's global is short, or is in its address.
   const name = (missing[1] ?? missing[2]).toLowerCase();
-  const isInComponent = missing[1] !== undefined && /\.[jt]sx[?:]/.test(topFrame);
-  return isInComponent && name.length > 3 && !scripts.some((url) => url.includes(name));
+  return name.length > 3 && !OTHER_GLOBALS.includes(name) && !scripts.some((url) => url.includes(name));
 }
 
 /** Whether the server failed because it, too, has no internet. @param {string} message */

@@ -74,6 +74,9 @@ function describeProperty(owner, key, path) {
 
 /** @param {string} text */
 function readable(text) {
-  const relative = text.replaceAll(`${location.origin}/`, "").replace(/(^|[\s("'])\/site\//g, "$1");
+  const relative = text
+    .replaceAll(`${location.origin}/:`, "/:")
+    .replaceAll(`${location.origin}/`, "")
+    .replace(/(^|[\s("'])\/site\//g, "$1");
   return shorten(withoutStamps(relative).replace(/\?[tv]=[\da-f]+/g, ""), MAX_TEXT);
 }
