@@ -4,7 +4,7 @@ import { useState } from "react";
 import type { Schema } from "@/api/types";
 import { BackupDiff } from "@/diff/DiffView";
 import { formatRecentTime } from "@/format";
-import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
+import { useSite, whyUnchangeable } from "@/site/SiteContext";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
@@ -40,7 +40,7 @@ export function Landing({ backup, isCurrent }: { backup: Schema["Backup"]; isCur
           <Button
             small
             icon={Undo2}
-            disabledBecause={whyNotEditable(site) ?? whyLocked(site)}
+            disabledBecause={whyUnchangeable(site)}
             onClick={() => showDialog(<UndoDialog {...{ siteId, jobId }} />)}
           >
             Undo

@@ -1,6 +1,7 @@
 import { toast } from "sonner";
 import { queryClient, refresh } from "@/api/queries";
 import type { Job, Schema, SiteEvent } from "@/api/types";
+import { forgetChoices } from "@/chat/composer/choices";
 import { forgetDraft } from "@/chat/composer/drafts";
 import { applyDelta, applyJob, applyStep, patchMessage } from "./replies";
 import { updateReply, useLive } from "./store";
@@ -58,6 +59,7 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
         toast.info("Chat closed", { description: "A teammate closed the chat that you had open." });
       }
       forgetDraft({ siteId, chatId: event.chatId });
+      forgetChoices({ siteId, chatId: event.chatId });
       return rereadChats();
     case "changes.updated":
       return showChanges(siteId, event);

@@ -16,6 +16,8 @@ const themes = [
 
 async function signOut() {
   await call("sign_out", {});
+  // The next person in this tab must not find unsent attachments.
+  sessionStorage.clear();
   location.assign("/sign-in");
 }
 

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Site } from "@/api/types";
+import type { Chat, Schema, Site } from "@/api/types";
 
 export const SiteContext = createContext<Site | null>(null);
 
@@ -15,3 +15,9 @@ export const whyNotEditable = (site: Site) =>
 
 export const whyLocked = (site: Site) =>
   site.isLocked ? "This site is locked, because the workspace has more sites than its plan allows." : undefined;
+
+/** Null for someone who may not read the site's chats. */
+export const ChatsContext = createContext<{ list: Schema["ChatList"]; open: Chat | undefined } | null>(null);
+
+/** Why the caller cannot build or publish now, if that is so. */
+export const whyUnchangeable = (site: Site) => whyNotEditable(site) ?? whyLocked(site);

@@ -9,7 +9,7 @@ import { TopBar } from "@/shell/TopBar";
 import { Loaded } from "@/ui/Loaded";
 import { Panes } from "./Panes";
 import { SiteActions } from "./SiteActions";
-import { SiteContext, whyLocked } from "./SiteContext";
+import { ChatsContext, SiteContext, whyLocked } from "./SiteContext";
 
 export default function SitePage({ siteId }: { siteId: string }) {
   const site = useAnswer("get_site", { siteId });
@@ -50,7 +50,7 @@ function LiveSite({ site, list, open }: { site: Site; list?: Schema["ChatList"];
   const isLost = useLive((live) => live.isLost);
   const banner = "flex items-center justify-center gap-2 border-b bg-warning-wash px-3 py-1.5 text-warning";
   return (
-    <>
+    <ChatsContext value={list ? { list, open } : null}>
       {isLost && (
         <output className={banner}>
           <WifiOff /> Connection lost. Reconnecting…
@@ -62,6 +62,6 @@ function LiveSite({ site, list, open }: { site: Site; list?: Schema["ChatList"];
         </p>
       )}
       <Panes chat={list && <ChatPanel list={list} open={open} />} />
-    </>
+    </ChatsContext>
   );
 }

@@ -4,7 +4,7 @@ import { change, reportFailure } from "@/api/queries";
 import type { Schema } from "@/api/types";
 import { ConflictList } from "@/chat/changes/ConflictList";
 import { StopButton } from "@/chat/composer/StopButton";
-import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
+import { useSite, whyNotEditable, whyUnchangeable } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { FormDialog, showDialog } from "@/ui/Dialog";
 import { TextField } from "@/ui/Field";
@@ -15,7 +15,7 @@ const SETTLE = "Settle the conflicts with the site, and keep what both sides mea
 export function TaskActions({ task: { taskId, jobId, state, unmerged } }: { task: Schema["Task"] }) {
   const site = useSite();
   const { siteId } = site;
-  const barred = whyNotEditable(site) ?? whyLocked(site);
+  const barred = whyUnchangeable(site);
   const apply = useMutation({
     mutationFn: () => change("apply_task", { siteId, taskId }),
     onError: (error) => toast.error("The task was not applied", { description: error.message }),

@@ -8,4 +8,5 @@ function subscribe(onChange: () => void) {
   return () => narrow.removeEventListener("change", onChange);
 }
 
-export const useIsPhone = () => useSyncExternalStore(subscribe, () => narrow.matches);
+export const isPhone = () => narrow.matches;
+export const useIsPhone = () => useSyncExternalStore(subscribe, isPhone);

@@ -2,12 +2,12 @@ import { ArrowUp, ListPlus } from "lucide-react";
 import { useEffect, useRef, type ClipboardEvent } from "react";
 import type { Chat } from "@/api/types";
 import { ModelMenu } from "@/models/ModelMenu";
-import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
+import { useSite, whyNotEditable, whyUnchangeable } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { whyNot } from "../refusals";
-import { attach, updateUploads } from "./attach";
+import { attach } from "./attach";
 import { AttachButton, Attachments } from "./Attachments";
-import { useChoices } from "./choices";
+import { enclose, useChoices } from "./choices";
 import { setDraft, useDraft } from "./drafts";
 import { hasKeyboard, MessageBox } from "./MessageBox";
 import { ModeMenu, Spending, WaitMenu } from "./Options";
@@ -26,15 +26,17 @@ export function Composer({ chat, chats, activeJobId }: Props) {
   const site = useSite();
   const address = { siteId: site.siteId, chatId: chat.chatKey };
   const text = useDraft(address, !whyNotEditable(site));
-  const [{ mode = chat.mode, awaited, uploads = [], mentioned = [] }, choose] = useChoices(address);
+  const [choices, choose] = useChoices(address);
+  const { mode = chat.mode, awaited, uploads = [], mentioned = [], elements = [], errors = [] } = choices;
+  const hasEnclosures = uploads.length + elements.length + errors.length > 0;
   const box = useRef<HTMLTextAreaElement>(null);
 
   const refusal = whyNot(chat, "send_message");
-  const closedBecause = whyNotEditable(site) ?? whyLocked(site) ?? (chat.isReadOnly ? refusal : undefined);
+  const closedBecause = whyUnchangeable(site) ?? (chat.isReadOnly ? refusal : undefined);
   const attachmentIds = uploads.flatMap(({ attachmentId }) => attachmentId ?? []);
   const unreadyBecause =
     (attachmentIds.length < uploads.length && "An attachment is still uploading.") ||
-    (text.trim() || uploads.length > 0 ? undefined : "Write a message first.");
+    (text.trim() || hasEnclosures ? undefined : "Write a message first.");
 
   useEffect(() => {
     // Someone moving through the tabs by keyboard keeps their place.
@@ -55,11 +57,11 @@ export function Composer({ chat, chats, activeJobId }: Props) {
   const send = async ({ steer = false } = {}) => {
     if (unreadyBecause) return;
     setDraft(address, "");
-    choose({ awaited: undefined, uploads: [], mentioned: [] });
+    choose({ awaited: undefined, uploads: [], mentioned: [], elements: [], errors: [] });
     box.current?.focus();
     const files = mentioned.filter((path) => text.includes(`@${path}`));
-    const rest = steer ? { steer } : { mode, afterJobId: awaited?.jobId, attachmentIds, files };
-    if (!(await sendMessage({ ...address, text, ...rest }))) updateUploads(address, (newer) => [...uploads, ...newer]);
+    const rest = steer ? { steer } : { mode, afterJobId: awaited?.jobId, attachmentIds, files, elements, errors };
+    if (!(await sendMessage({ ...address, text, ...rest }))) enclose(address, choices);
   };
   const willWait = Boolean(activeJobId ?? awaited);
 
@@ -70,13 +72,13 @@ export function Composer({ chat, chats, activeJobId }: Props) {
           Drop to attach
         </p>
       )}
-      <Attachments address={address} uploads={uploads} />
+      <Attachments address={address} />
       <MessageBox
         {...{ box, chat, text }}
         disabled={Boolean(closedBecause)}
         placeholder={closedBecause ?? (activeJobId ? "Queue another message…" : "What should change? Type @ for more")}
         onText={(text) => setDraft(address, text)}
-        onMention={(path) => choose({ mentioned: [...new Set([...mentioned, path])] })}
+        onMention={(path) => enclose(address, { mentioned: [path] })}
         onEnter={send}
         onPaste={paste}
       />
@@ -100,7 +102,7 @@ export function Composer({ chat, chats, activeJobId }: Props) {
           {!closedBecause && (
             <SendMenu
               {...{ address, text }}
-              disabledBecause={uploads.length > 0 ? "This takes text alone, without attachments." : unreadyBecause}
+              disabledBecause={hasEnclosures ? "This takes text alone, without attachments." : unreadyBecause}
               onSteer={activeJobId ? () => send({ steer: true }) : undefined}
             />
           )}

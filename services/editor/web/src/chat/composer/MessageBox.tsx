@@ -1,6 +1,7 @@
 import { useId, useState, type ComponentProps, type KeyboardEvent, type RefObject } from "react";
 import { flushSync } from "react-dom";
 import type { Chat } from "@/api/types";
+import { MESSAGE_BOX_ID } from "@/site/shownPane";
 import { AtMenu } from "./AtMenu";
 import type { Suggestion } from "./commands";
 import { useSuggestions } from "./useSuggestions";
@@ -52,6 +53,7 @@ export function MessageBox({ box, chat, text, onText, onMention, onEnter, ...tex
       <textarea
         {...textarea}
         ref={box}
+        id={MESSAGE_BOX_ID}
         aria-label="Message"
         aria-autocomplete="list"
         aria-controls={active && menuId}

@@ -2,17 +2,17 @@ import { toast } from "sonner";
 import { call } from "@/api/call";
 import { messageOf } from "@/api/refusal";
 import { readBase64, UPLOAD } from "@/files/transfer";
+import { randomKey } from "@/randomKey";
 import { chooseFor, type Upload } from "./choices";
 import type { ChatAddress } from "./drafts";
 
 const LARGEST_BYTES = 20 * 2 ** 20;
 const MOST_ATTACHMENTS = 10;
-let serial = 0;
 
-export const updateUploads = (chat: ChatAddress, update: (uploads: Upload[]) => Upload[]) =>
+const updateUploads = (chat: ChatAddress, update: (uploads: Upload[]) => Upload[]) =>
   chooseFor(chat, ({ uploads = [] }) => ({ uploads: update(uploads) }));
 
-export const detach = (chat: ChatAddress, key: number) =>
+export const detach = (chat: ChatAddress, key: string) =>
   updateUploads(chat, (all) => all.filter((each) => each.key !== key));
 
 const refuse = ({ name }: File, description: string) =>
@@ -27,12 +27,12 @@ export function attach(chat: ChatAddress, files: File[], alreadyAttached: number
 }
 
 async function store(chat: ChatAddress, file: File) {
-  const upload = { key: serial++, name: file.name };
+  const upload = { key: randomKey(), name: file.name };
   updateUploads(chat, (all) => [...all, upload]);
   try {
     const base64 = await readBase64(file, LARGEST_BYTES);
     const { attachmentId } = await call("upload_attachment", { siteId: chat.siteId, name: file.name, base64 }, UPLOAD);
-    updateUploads(chat, (all) => all.map((each) => (each === upload ? { ...upload, attachmentId } : each)));
+    updateUploads(chat, (all) => all.map((each) => (each.key === upload.key ? { ...upload, attachmentId } : each)));
   } catch (error) {
     detach(chat, upload.key);
     refuse(file, messageOf(error));

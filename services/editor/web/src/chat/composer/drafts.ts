@@ -55,16 +55,22 @@ function saveNow() {
 
 addEventListener("pagehide", saveNow);
 
+/** Never fails: the box works without the saved text, and the next visit asks again. */
+async function loadDraft(chat: ChatAddress) {
+  const isUntouched = () => useDrafts.getState()[keyOf(chat)] === undefined;
+  if (!isUntouched()) return;
+  const saved = await call("get_draft", chat).catch(() => undefined);
+  if (saved && isUntouched()) useDrafts.setState({ [keyOf(chat)]: saved.text });
+}
+
+export async function addToDraft(chat: ChatAddress, words: string) {
+  await loadDraft(chat);
+  setDraft(chat, draftOf(chat).replace(/\S$/, "$& ") + words);
+}
+
 export function useDraft({ siteId, chatId }: ChatAddress, canWrite: boolean) {
-  const key = keyOf({ siteId, chatId });
   useEffect(() => {
-    const isUntouched = () => useDrafts.getState()[key] === undefined;
-    if (!canWrite || !isUntouched()) return;
-    call("get_draft", { siteId, chatId }).then(
-      ({ text }) => isUntouched() && useDrafts.setState({ [key]: text }),
-      // The box works without it, and the next visit asks again.
-      () => {},
-    );
-  }, [siteId, chatId, key, canWrite]);
-  return useDrafts((drafts) => drafts[key] ?? "");
+    if (canWrite) void loadDraft({ siteId, chatId });
+  }, [siteId, chatId, canWrite]);
+  return useDrafts((drafts) => drafts[keyOf({ siteId, chatId })] ?? "");
 }

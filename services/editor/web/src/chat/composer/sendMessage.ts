@@ -4,6 +4,7 @@ import { refresh } from "@/api/queries";
 import { hasCode, isPassing, messageOf } from "@/api/refusal";
 import type { Input } from "@/api/types";
 import { useLive } from "@/live/store";
+import { randomKey } from "@/randomKey";
 import { draftOf, setDraft, type ChatAddress } from "./drafts";
 
 type Outgoing = Omit<Input<"send_message">, "idempotencyKey"> & ChatAddress;
@@ -14,8 +15,8 @@ const unanswered = new Map<string, string>();
 /** Never fails: a refusal is shown, and the text goes back to a composer. Returns whether it was sent. */
 export async function sendMessage(message: Outgoing) {
   const { siteId, chatId, text } = message;
-  const identity = JSON.stringify([siteId, chatId, text, message.attachmentIds]);
-  const idempotencyKey = unanswered.get(identity) ?? crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const identity = JSON.stringify([siteId, chatId, text, message.attachmentIds, message.elements, message.errors]);
+  const idempotencyKey = unanswered.get(identity) ?? randomKey();
   unanswered.delete(identity);
   try {
     await call("send_message", { ...message, idempotencyKey }, { timeoutMs: 20_000 });

@@ -1,9 +1,11 @@
-import { AtSign, CircleAlert, MousePointerClick, Paperclip } from "lucide-react";
+import { AtSign, MousePointerClick, Paperclip } from "lucide-react";
 import type { Message, Schema } from "@/api/types";
 import { formatBytes, formatRecentTime } from "@/format";
 import { useSite } from "@/site/SiteContext";
 import { Badge } from "@/ui/Badge";
 import { Chip } from "@/ui/Chip";
+import { describeElement } from "../references";
+import { ErrorSteps } from "./blocks/ErrorSteps";
 import { Step } from "./blocks/Step";
 
 export function Request({ message }: { message: Message }) {
@@ -25,24 +27,12 @@ export function Request({ message }: { message: Message }) {
         ))}
       </div>
       <div className="card max-w-full py-1 empty:hidden">
-        {elements.map(({ html, page, path, line }, index) => (
-          <Step
-            key={index}
-            icon={MousePointerClick}
-            summary={`Element in ${path ? path + (line ? `:${line}` : "") : (page ?? "a page")}`}
-          >
-            <code>{html}</code>
+        {elements.map((element, index) => (
+          <Step key={index} icon={MousePointerClick} summary={describeElement(element)}>
+            <code>{element.html}</code>
           </Step>
         ))}
-        {errors.map((error, index) => (
-          <Step
-            key={index}
-            icon={CircleAlert}
-            summary={`Error${error.page ? ` on ${error.page}` : ""}: ${error.message.slice(0, 120)}`}
-          >
-            <samp>{error.message}</samp>
-          </Step>
-        ))}
+        <ErrorSteps errors={errors} />
       </div>
     </div>
   );

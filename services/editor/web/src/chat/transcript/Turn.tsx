@@ -32,6 +32,9 @@ export const Turn = memo(function Turn({ message, chat, isLast, isUndone, answer
   return (
     <article className="flex flex-col gap-3">
       <Request message={message} />
+      <p className="-mb-1.5 flex items-center gap-1.5 text-xs font-medium text-muted">
+        <span className="size-4 bg-[url(/icon.svg)] bg-contain" /> Plait
+      </p>
       <ErrorBoundary>
         <TurnContext value={{ jobId, chat: chatIfLast, isRunning: Boolean(activity), answer }}>
           <Blocks blocks={blocks} />

@@ -5,7 +5,7 @@ import type { Chat, Message } from "@/api/types";
 import { formatCredits } from "@/format";
 import { UndoDialog } from "@/history/UndoDialog";
 import { paths } from "@/paths";
-import { useSite, whyLocked, whyNotEditable } from "@/site/SiteContext";
+import { useSite, whyUnchangeable } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
 import { Hint } from "@/ui/Hint";
@@ -52,7 +52,7 @@ export function TurnFooter({ message: { jobId, merge, usage, blocks }, chat, isU
             small
             icon={Undo2}
             label="Undo this turn"
-            disabledBecause={whyNotEditable(site) ?? whyLocked(site)}
+            disabledBecause={whyUnchangeable(site)}
             onClick={() => showDialog(<UndoDialog {...{ siteId, jobId }} />)}
           />
         )}
