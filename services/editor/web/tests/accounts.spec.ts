@@ -132,3 +132,24 @@ test("the operator sets up a workspace, and resets a member's password", async (
   await operator.confirm("Grant");
   await expect(operator.page.getByRole("main")).toContainText(/Starter plan.*Balance250/);
 });
+
+test("an account is connected to the provider, signs in through it, and is disconnected", async ({ team, page }) => {
+  const { owner } = team;
+  const allow = async () => {
+    await page.getByRole("link", { name: "Allow" }).click();
+    await expect(page.getByRole("link", { name: "Bakery" })).toBeVisible();
+  };
+  await page.goto("/account");
+  await owner.button("Connect").click();
+  await page.getByLabel("Your password").fill(PASSWORD);
+  await owner.button("Continue").click();
+  await allow();
+
+  await owner.choose("Account menu", "Sign out");
+  await owner.button("Continue with Example ID").click();
+  await allow();
+  await owner.choose("Account menu", "Account");
+  await owner.button("Disconnect").click();
+  await owner.confirm("Disconnect");
+  await expect(owner.button("Connect")).toBeVisible();
+});

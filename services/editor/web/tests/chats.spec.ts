@@ -133,3 +133,17 @@ test("a downgrade makes further chats read-only, until the plan comes back", asy
   await call("set_plan", { workspaceId, plan: "pro" });
   await expect(owner.box).toBeEnabled();
 });
+
+test("what is handed to a read-only chat goes to the first one, which opens again", async ({ team, call, page }) => {
+  const { owner, siteId, workspaceId } = team;
+  const { chatId } = await call("create_chat", { siteId, title: "Second" });
+  await call("archive_chat", { siteId, chatId: "main" });
+  await call("set_plan", { workspaceId, plan: "free" });
+  await owner.open(siteId, chatId);
+  await owner.show("Code");
+  await owner.button("Reference in chat").click();
+  await expect(page).toHaveURL(/chat=main/);
+  await expect(owner.box).toHaveValue("@index.html ");
+  await owner.box.press("Enter");
+  await expect(owner.transcript.getByText("index.html", { exact: true })).toBeVisible();
+});

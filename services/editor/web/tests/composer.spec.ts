@@ -45,7 +45,7 @@ test("a message keeps its mode, and waits for another chat to merge", async ({ t
   await owner.send("What next?");
   await expect(owner.queue).toContainText("Starts once Second has merged.");
   pause.open();
-  await expect(owner.transcript).toHaveText(/^Plan.*What next\?Done\./);
+  await expect(owner.transcript).toHaveText(/^Plan.*What next\?\s*PlaitDone\./);
 });
 
 test("a lost connection heals in mid-stream with nothing missed or repeated", async ({ team, model, call, page }) => {
@@ -72,7 +72,7 @@ test("a lost connection heals in mid-stream with nothing missed or repeated", as
   await page.context().setOffline(false);
 
   await expect(page.getByText("Second finished")).toHaveCount(1);
-  await expect(owner.transcript).toHaveText(/CountÔne two\.Read index\.htmlThree\s*Working…$/);
+  await expect(owner.transcript).toHaveText(/Count\s*PlaitÔne two\.Read index\.htmlThree\s*Working…$/);
   await expect(page.getByText("Connection lost")).toBeHidden();
   await expect(owner.box).toHaveValue("Unsent words");
 
@@ -82,7 +82,7 @@ test("a lost connection heals in mid-stream with nothing missed or repeated", as
   await page.reload();
   await expect(owner.transcript).toContainText("Three");
   online.open();
-  await expect(owner.transcript).toHaveText(/CountÔne two\.Read index\.htmlThree four\.[\d.]+ credits$/);
+  await expect(owner.transcript).toHaveText(/Count\s*PlaitÔne two\.Read index\.htmlThree four\.[\d.]+ credits$/);
   await expect(owner.box).toHaveValue("Unsent words");
 });
 

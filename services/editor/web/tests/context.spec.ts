@@ -26,12 +26,10 @@ test("files are attached by button, paste and drop, and a refused one is named",
     box.dispatchEvent(new ClipboardEvent("paste", { bubbles: true, clipboardData: holding("pasted.txt") }));
     box.dispatchEvent(new DragEvent("drop", { bubbles: true, dataTransfer: holding("dropped.txt") }));
   });
-  await expect(page.getByRole("list", { name: "Attachments" }).getByRole("listitem")).toHaveText([
-    "sketch.png",
-    "pasted.txt",
-    "dropped.txt",
-  ]);
+  await expect(owner.attachments).toHaveCount(3);
   await expect(page.getByLabel("Uploading")).toHaveCount(0);
+  await page.reload();
+  await expect(owner.attachments).toHaveText(["sketch.png", "pasted.txt", "dropped.txt"]);
   await owner.choose("Model: Standard", "Demo");
   await expect(page.getByText("This model is a scripted stand-in")).toBeVisible();
   await owner.choose("Model: Demo", "Large");

@@ -104,3 +104,17 @@ test("a failed turn is tried again, and then unstuck", async ({ team, model }) =
   await expect(owner.transcript).toContainText("Found the cause.");
   expect(JSON.stringify(model.lastRequest?.messages.at(-1))).toContain("Out of order.");
 });
+
+test("several options of one question can be chosen", async ({ team, model, page }) => {
+  const { owner, siteId } = team;
+  const options = ["Menu", "Map", "Hours"];
+  model.on("Add pages", [[ask({ kind: "choice", prompt: "Which pages?", options, multiple: true })]]);
+  await owner.open(siteId);
+  await owner.send("Add pages");
+  const card = page.getByRole("group", { name: "Question" });
+  for (const name of ["Hours", "Menu"]) await card.getByRole("checkbox", { name }).check();
+  await owner.button("Answer").click();
+  await expect(owner.transcript).toContainText("Done.");
+  await expect(card).toHaveText(/Answered.*pages\?\s*Menu\s*Hours$/);
+  expect(model.lastRequest?.messages.at(-1)?.content).toMatch(/Menu.*Hours/s);
+});

@@ -5,7 +5,7 @@ import { Gate, read, write } from "./support/model";
 
 test.use({ isMetered: true });
 
-test("the site page is accessible", async ({ team, model, call, page }) => {
+test("the site page is accessible", async ({ team, model, call, run, page }) => {
   const { owner, siteId, workspaceId } = team;
   await call("grant_credits", { workspaceId, credits: 500 });
   const summary = "The menu is in `menu.html`:\n\n- **Breads**, with prices\n- **Pastries**, marked for allergens";
@@ -30,17 +30,13 @@ test("the site page is accessible", async ({ team, model, call, page }) => {
     ],
     "Opening hours",
   );
-  const run = async (chatId: string, text: string) => {
-    const { jobId } = await call("send_message", { siteId, chatId, text });
-    await call("get_job", { siteId, jobId, waitSeconds: 60 });
-  };
   await owner.open(siteId);
   await inspect(page, "site-empty");
 
   const { chatId } = await call("create_chat", { siteId });
-  await run(chatId, "Add opening hours");
+  await run({ siteId, chatId, text: "Add opening hours" });
   await (await team.join("Editor", "editor")).open(siteId, chatId);
-  await run("main", "Add a menu page with prices");
+  await run({ siteId, text: "Add a menu page with prices" });
   await owner.send("Make the headings warmer");
   await expect(owner.transcript).toContainText("The headings now use");
   await owner.send("Then link the menu from the home page");
@@ -65,11 +61,10 @@ test("the site page is accessible", async ({ team, model, call, page }) => {
   await inspect(page, "site-code");
 });
 
-test("the pages around a site are accessible", async ({ team, call, page }) => {
+test("the pages around a site are accessible", async ({ team, call, run, page }) => {
   const { owner, siteId, workspaceId } = team;
   await call("grant_credits", { workspaceId, credits: 500, description: "Monthly credits" });
-  const { jobId } = await call("send_message", { siteId, text: "Hello" });
-  await call("get_job", { siteId, jobId, waitSeconds: 60 });
+  await run({ siteId, text: "Hello" });
   const { url } = await call("create_invitation", { workspaceId, role: "editor", email: "editor@example.com" });
   const visit = async (name: string, path: string) => {
     await page.goto(path);

@@ -8,7 +8,7 @@ test("markup from people and models stays text", async ({ team, model }) => {
   model.on("<b>bold</b>", [["<u>raw</u> ![chart](/icon.svg) [run](javascript:void(0)) and `code`"]], "<i>Title</i>");
   await owner.open(siteId);
   await owner.send("<b>bold</b>");
-  await expect(owner.transcript).toContainText("<b>bold</b><u>raw</u> chart run and code");
+  await expect(owner.transcript).toContainText("<b>bold</b> Plait<u>raw</u> chart run and code");
   await expect(owner.transcript.locator("b, u, img, a")).toHaveCount(0);
   await expect(owner.tab("<i>Title</i>")).toBeVisible();
 });
@@ -53,13 +53,10 @@ test("a reply shows its thinking, its latest to-do list, its diffs and where to 
   await inspect(page, "reply");
 });
 
-test("a long chat draws only its end, and the rest on request", async ({ team, model, call }) => {
+test("a long chat draws only its end, and the rest on request", async ({ team, model, run }) => {
   const { owner, siteId } = team;
   model.on("Request", [Array.from({ length: 12 }, () => read("index.html"))]);
-  for (let number = 1; number <= 10; number++) {
-    const { jobId } = await call("send_message", { siteId, text: `Request ${number}.` });
-    await call("get_job", { siteId, jobId, waitSeconds: 60 });
-  }
+  for (let number = 1; number <= 10; number++) await run({ siteId, text: `Request ${number}.` });
   await owner.open(siteId);
   const turns = owner.transcript.getByRole("article");
   await expect(turns).toHaveCount(8);

@@ -16,6 +16,10 @@ export class Editor {
     return this.page.getByRole("region", { name: "Queue" }).getByRole("listitem");
   }
 
+  get attachments() {
+    return this.page.getByRole("list", { name: "Attachments" }).getByRole("listitem");
+  }
+
   tab(title: string) {
     return this.page.getByRole("navigation", { name: "Chats" }).getByRole("link", { name: title });
   }

@@ -1,6 +1,8 @@
 import { test as base, expect, type BrowserContext, type Page } from "@playwright/test";
-import type { Schema } from "@/api/types";
+import type { Input, Schema } from "@/api/types";
 import { Editor } from "./Editor";
+import { startIdentityProvider } from "./identityProvider";
+import { listen } from "./listen";
 import { ScriptedModel } from "./model";
 import { withStack, type Call, type Stack } from "./stack";
 
@@ -24,6 +26,8 @@ interface Team {
 
 interface Fixtures {
   call: Call;
+  /** Sends a message, and waits for its turn to end. */
+  run: (message: Input<"send_message">) => Promise<unknown>;
   isMetered: boolean;
   /** A workspace on the Pro plan, with one site. */
   team: Team;
@@ -32,21 +36,24 @@ interface Fixtures {
 let accounts = 0;
 
 export const test = base.extend<Fixtures, { model: ScriptedModel; stack: Stack }>({
-  model: [
-    // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
-    async ({}, provide) => {
-      const model = new ScriptedModel();
-      await provide(model);
-      model.close();
-    },
-    { scope: "worker" },
-  ],
+  // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  model: [({}, provide) => provide(new ScriptedModel()), { scope: "worker" }],
   stack: [
-    async ({ model }, provide) => withStack(await model.listen(), provide),
+    async ({ model }, provide) => {
+      const [modelServer, provider] = [await listen(model.serve), await startIdentityProvider()];
+      await withStack({ modelUrl: `${modelServer.url}/v1`, issuer: provider.url }, provide);
+      modelServer.close();
+      provider.close();
+    },
     { scope: "worker", timeout: 240_000 },
   ],
   baseURL: ({ stack }, provide) => provide(stack.pagesUrl),
   call: ({ stack }, provide) => provide(stack.call),
+  run: ({ call }, provide) =>
+    provide(async (message) => {
+      const { jobId } = await call("send_message", message);
+      return call("get_job", { siteId: message.siteId, jobId, waitSeconds: 60 });
+    }),
   isMetered: false,
 
   team: async ({ call, page, browser, model, isMetered }, provide) => {

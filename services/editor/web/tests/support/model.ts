@@ -1,7 +1,5 @@
 // A Chat Completions server that plays what a test has scripted.
-import { once } from "node:events";
-import { createServer, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { RequestListener, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 
 /** Holds a response at one point until the test opens it. */
@@ -36,16 +34,8 @@ export class ScriptedModel {
   /** The latest request of an agent, rather than for a title or a summary. */
   lastRequest: Request | undefined;
   private scripts = new Map<string, { replies: Reply[]; title: string }>();
-  private server = createServer(async (request, response) => this.answer((await json(request)) as Request, response));
 
-  async listen() {
-    await once(this.server.listen(0, "127.0.0.1"), "listening");
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}/v1`;
-  }
-
-  close() {
-    this.server.close().closeAllConnections();
-  }
+  serve: RequestListener = async (request, response) => this.answer((await json(request)) as Request, response);
 
   /** The responses to a message that starts with `prompt`, in order. Once they run out the model says "Done.". */
   on(prompt: string, replies: Reply[], title = "NONE") {

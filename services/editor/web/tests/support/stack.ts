@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { parseEnv } from "node:util";
 import { expect } from "@playwright/test";
 import type { Input, Operation, Output } from "@/api/types";
+import { CLIENT_ID } from "./identityProvider";
 
 export type Call = <Name extends Operation>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
 
@@ -24,7 +25,10 @@ const modelsAt = (baseUrl: string) => [
   { id: "openai/scripted", label: "Demo", baseUrl },
 ];
 
-export async function withStack(modelUrl: string, run: (stack: Stack) => Promise<void>) {
+export async function withStack(
+  { modelUrl, issuer }: { modelUrl: string; issuer: string },
+  run: (stack: Stack) => Promise<void>,
+) {
   const binary = process.env.PLAIT_BINARY;
   if (!binary) throw new Error("Set PLAIT_BINARY to the path of a built `plait`.");
   const folder = await mkdtemp(join(tmpdir(), "plait-editor-"));
@@ -43,6 +47,9 @@ export async function withStack(modelUrl: string, run: (stack: Stack) => Promise
       OPENAI_API_KEY: "for-the-scripted-model",
       PLAIT_CACHE_DIR: join(folder, "cache"),
       PLAIT_SIGN_UP: "open",
+      PLAIT_OIDC_ISSUER: issuer,
+      PLAIT_OIDC_CLIENT_ID: CLIENT_ID,
+      PLAIT_OIDC_NAME: "Example ID",
     },
   });
   const exited = once(plait, "close");
