@@ -12,7 +12,7 @@ export default defineConfig({
   workers: 1,
   reporter: "list",
   timeout: 240_000,
-  expect: { timeout: 30_000 },
+  expect: { timeout: 30_000, toPass: { timeout: 60_000 } },
   use: {
     viewport: { width: 1440, height: 900 },
     actionTimeout: 30_000,

@@ -2,13 +2,14 @@ import tailwindcss from "@tailwindcss/vite";
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
-/** The same as the server sends with the embedded pages. */
+/** The same as the server sends with the embedded pages, for sites at the default domain. */
 const contentSecurityPolicy = [
   "default-src 'self'",
   "script-src 'self'",
   "style-src 'self' 'unsafe-inline'",
   "img-src 'self' data: blob:",
   "connect-src 'self'",
+  "frame-src http://*.localhost:*",
   "object-src 'none'",
   "base-uri 'none'",
   "form-action 'self'",

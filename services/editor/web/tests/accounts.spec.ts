@@ -9,10 +9,11 @@ test("the first run leads from a sign-in link to a built site and a password", a
   model.on("A florist", [[write("index.html", "<h1>Tulips</h1>")], ["Your **site** is ready."]]);
   await page.goto(stack.signInLink());
   await page.getByRole("button", { name: "Continue as" }).click();
+  await page.getByRole("radio", { name: /HTML/ }).check();
   await page.getByLabel("What shall we build?").fill("A florist");
   await editor.button("Build site").click();
   await expect(editor.transcript.getByRole("strong")).toHaveText("site");
-  await expect(page.getByRole("region", { name: "Contents of index.html" })).toContainText("<h1>Tulips</h1>");
+  await expect(editor.preview.getByRole("heading")).toHaveText("Tulips");
   const siteUrl = page.url();
 
   await editor.choose("Account menu", "Account");
@@ -52,6 +53,7 @@ test("an invited viewer sees chats only once allowed, and nothing once removed",
   await viewer.button("Create account and join").click();
   await viewer.page.getByRole("link", { name: "Bakery" }).click();
   await expect(viewer.page.getByText("Chat not included")).toBeVisible();
+  await expect(viewer.preview.getByRole("heading")).toHaveText("Fresh bread");
 
   await call("update_site", { siteId, viewersReadChats: true });
   await expect(viewer.box).toBeDisabled();
@@ -83,9 +85,10 @@ test("somebody who signed up joins one site as a guest, and downloads its source
   await guest.page.goto(`/link${new URL(url).hash}`);
   await guest.button("Join as Guest").click();
   await guest.page.getByRole("link", { name: "Bakery" }).click();
+  await guest.show("Code");
   const download = guest.page.waitForEvent("download");
   await guest.page.getByRole("link", { name: "Download the source" }).click();
-  expect(await readFile(await (await download).path(), "utf8")).toContain("Fresh bread");
+  expect(await readFile(await (await download).path(), "latin1")).toMatch(/^PK.*index\.html/s);
 
   await page.goto(`/sites/${siteId}/settings`);
   await owner.page.getByLabel("Role of Guest on this site").selectOption("Editor");

@@ -52,6 +52,7 @@ test("three chats run at once, and a conflict goes back to its agent", async ({ 
   await page.getByRole("button", { name: /^Changes/ }).click();
   await expect(page.getByText("Also being edited in Warmth")).toBeVisible();
 
+  await owner.show("Code");
   const code = page.getByRole("region", { name: "Contents of index.html" });
   first.open();
   third.open();
@@ -83,6 +84,10 @@ test("unmerged changes can be discarded, or merged once the way is clear", async
   await owner.open(siteId);
 
   await stopInConflict("cakes");
+  await owner.button("Compare versions").click();
+  await expect(page.getByRole("figure", { name: "On the site" })).toContainText("<h1>Not cakes</h1>");
+  await expect(page.getByRole("figure", { name: "In this chat" })).toContainText("<h1>cakes</h1>");
+  await owner.confirm("Close");
   await owner.button("Merge changes").click();
   await expect(page.getByText("Still not merged")).toBeVisible();
   await owner.button("Discard changes").click();
@@ -93,7 +98,7 @@ test("unmerged changes can be discarded, or merged once the way is clear", async
   await stopInConflict("pies");
   await setSite(files["index.html"]);
   await owner.button("Merge changes").click();
-  await expect(page.getByRole("region", { name: "Contents of index.html" })).toContainText("<h1>pies</h1>");
+  await expect(owner.preview.getByRole("heading")).toHaveText("pies");
   await expect(page.getByText("Needs your attention")).toBeHidden();
 });
 

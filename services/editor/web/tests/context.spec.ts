@@ -62,6 +62,7 @@ test("the @ menu exports, undoes and compacts", async ({ team, model, page }) =>
   const { owner, siteId } = team;
   model.on("Add a menu", [[write("menu.html", "<h1>Menu</h1>")], ["The menu is up."]]);
   await owner.open(siteId);
+  await owner.show("Code");
   await owner.send("Add a menu");
   await expect(owner.button("Undo this turn")).toBeVisible();
 

@@ -47,6 +47,7 @@ test("a plan is built once approved, from a card or from a reply in Plan mode", 
   model.on("Plan a menu", [["One page, with prices."]]);
   model.on("Plan a map", [[ask({ kind: "plan", prompt: "1. Draw a map" })]]);
   await owner.open(siteId);
+  await owner.show("Code");
   for (const subject of ["menu", "map"]) {
     model.on("Build that plan", [[write(`${subject}.html`, "<h1>New</h1>")]]);
     await owner.choose("Mode: Build", "Plan");

@@ -12,8 +12,10 @@ const FOLLOWED: Operation[] = [
   "list_changes",
   "list_files",
   "read_file",
+  "search_files",
   "list_backups",
   "diff_backup",
+  "get_publish",
 ];
 const isFollowed = (key: readonly unknown[]) => FOLLOWED.includes(key[0] as Operation);
 
@@ -49,12 +51,14 @@ export function usePages<Name extends Operation>(
   name: Name,
   input: Input<Name>,
   cursorAfter: (page: Output<Name>) => Cursor<Name> | undefined,
+  options: { refetchInterval?: number } = {},
 ) {
   return useInfiniteQuery({
     queryKey: [name, input],
     queryFn: ({ pageParam }): Promise<Output<Name>> => call(name, { ...input, before: pageParam }, READ),
     initialPageParam: undefined as unknown,
     getNextPageParam: (page): unknown => cursorAfter(page),
+    ...options,
   });
 }
 
@@ -88,6 +92,6 @@ export async function change<Name extends Operation>(name: Name, input: Input<Na
 }
 
 /** For actions that have no form to show their failure in. */
-export function reportFailure(title: string, action: Promise<unknown>): void {
-  action.catch((error) => toast.error(title, { description: messageOf(error) }));
+export function reportFailure(title: string, action: Promise<unknown>): Promise<unknown> {
+  return action.catch((error) => toast.error(title, { description: messageOf(error) }));
 }

@@ -11,6 +11,8 @@ import { Loaded } from "@/ui/Loaded";
 import { useIsPhone } from "@/ui/useIsPhone";
 import { FileTree } from "./FileTree";
 import { FileView } from "./FileView";
+import { Matches } from "./Matches";
+import type { Span } from "./Source";
 import { UploadButton } from "./UploadButton";
 
 export default function CodePane() {
@@ -35,11 +37,11 @@ export default function CodePane() {
 
 function Browser({ paths, files }: { paths: string[]; files: Schema["File"][] }) {
   const { siteId, name } = useSite();
-  const [chosen, choose] = useState<string>();
+  const [chosen, choose] = useState<{ path: string; marked?: Span[] }>();
   const [filter, setFilter] = useState("");
   // A phone has room for the list or a file, and starts with the list.
   const fallback = useIsPhone() ? undefined : (paths.find((path) => path === "index.html") ?? paths[0]);
-  const open = chosen && paths.includes(chosen) ? chosen : fallback;
+  const open = chosen && paths.includes(chosen.path) ? chosen.path : fallback;
   return (
     <div className="flex min-h-0 flex-1">
       <div
@@ -51,8 +53,8 @@ function Browser({ paths, files }: { paths: string[]; files: Schema["File"][] })
         <div className="flex p-2">
           <input
             type="search"
-            aria-label="Find a file"
-            placeholder="Find a file"
+            aria-label="Search the files"
+            placeholder="Search"
             value={filter}
             onChange={(event) => setFilter(event.target.value)}
             className="control mr-1 flex-1 border-line"
@@ -60,8 +62,8 @@ function Browser({ paths, files }: { paths: string[]; files: Schema["File"][] })
           <UploadButton />
           <Hint text="Download the source">
             <a
-              href={`/api/v1/sites/${siteId}/export`}
-              download={`${name}.tar`}
+              href={`/api/v1/sites/${siteId}/export?format=zip`}
+              download={`${name}.zip`}
               aria-label="Download the source"
               className={buttonClass("quiet", { square: true })}
             >
@@ -69,12 +71,17 @@ function Browser({ paths, files }: { paths: string[]; files: Schema["File"][] })
             </a>
           </Hint>
         </div>
-        <FileTree paths={paths} filter={filter} open={open} onOpen={choose} />
+        <FileTree paths={paths} filter={filter} open={open} onOpen={(path) => choose({ path })}>
+          {filter.trim() && (
+            <Matches text={filter} onOpen={({ path, line }) => choose({ path, marked: [{ line, count: 1 }] })} />
+          )}
+        </FileTree>
       </div>
       {open && (
         <FileView
           key={open}
           path={open}
+          marked={open === chosen?.path ? chosen.marked : undefined}
           owner={files.find(({ path }) => path === open)?.owner}
           onBack={() => choose(undefined)}
         />

@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
 import { ChevronDown, ChevronRight, File, Lock } from "lucide-react";
-import { useState } from "react";
+import { useState, type ReactNode } from "react";
 import { formatAmount } from "@/format";
 import { covers, useLocks } from "./locks";
 import { isFolder, matchingRows, treeRows } from "./rows";
@@ -14,9 +14,11 @@ interface Props {
   filter: string;
   open: string | undefined;
   onOpen: (path: string) => void;
+  /** Shown below the files. */
+  children: ReactNode;
 }
 
-export function FileTree({ paths, filter, open, onOpen }: Props) {
+export function FileTree({ paths, filter, open, onOpen, children }: Props) {
   const [toggled, setToggled] = useState<Record<string, boolean>>({});
   const isExpanded = (folder: string) =>
     toggled[folder] ?? (paths.length < SMALL_SITE || Boolean(open?.startsWith(folder)));
@@ -52,6 +54,7 @@ export function FileTree({ paths, filter, open, onOpen }: Props) {
       {rows.length > MOST_ROWS && (
         <p className="p-2 text-muted">{formatAmount(rows.length - MOST_ROWS)} more. Search to find them.</p>
       )}
+      {children}
     </nav>
   );
 }

@@ -9,17 +9,19 @@ import { Button } from "@/ui/Button";
 import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { LockMenu } from "./LockMenu";
-import { Source } from "./Source";
+import { Source, type Span } from "./Source";
 
 const owners = { ai: "Owner: AI", user: "Owner: your team", template: "Owner: template" };
 
 export function FileView({
   path,
   owner,
+  marked,
   onBack,
 }: {
   path: string;
   owner: Schema["Owner"] | undefined;
+  marked: Span[] | undefined;
   onBack: () => void;
 }) {
   const file = useAnswer("read_file", { siteId: useSite().siteId, path });
@@ -45,7 +47,7 @@ export function FileView({
           It is part of the source that you can download.
         </Empty>
       ) : (
-        <Loaded query={file}>{({ content }) => <Source path={path} text={content} />}</Loaded>
+        <Loaded query={file}>{({ content }) => <Source path={path} text={content} marked={marked} />}</Loaded>
       )}
     </div>
   );

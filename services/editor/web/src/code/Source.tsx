@@ -33,7 +33,23 @@ const theme: PrismTheme = {
   ],
 };
 
-export const Source = memo(function Source({ path, text }: { path: string; text: string }) {
+/** Lines that follow each other, counted from 1. */
+export interface Span {
+  line: number;
+  count: number;
+}
+
+const reveal = (mark: HTMLElement | null) => void mark?.scrollIntoView({ block: "center" });
+
+export const Source = memo(function Source({
+  path,
+  text,
+  marked,
+}: {
+  path: string;
+  text: string;
+  marked?: Span[] | undefined;
+}) {
   const shown = text.slice(0, MOST_SHOWN_CHARS).replace(/\r?\n$/, "");
   const extension = path.split(".").at(-1)?.toLowerCase() ?? "";
   const numbers = shown
@@ -45,7 +61,15 @@ export const Source = memo(function Source({ path, text }: { path: string; text:
       {text.length > MOST_SHOWN_CHARS && (
         <p className="p-3 text-warning">Only the start is shown. Download the source for the rest.</p>
       )}
-      <div className="flex w-max py-2 pr-4">
+      <div className="relative isolate my-2 flex w-max min-w-full pr-4">
+        {marked?.map(({ line, count }, index) => (
+          <div
+            key={line}
+            ref={index === 0 ? reveal : null}
+            style={{ top: `${line - 1}lh`, height: `${count}lh` }}
+            className="absolute inset-x-0 -z-10 bg-warning-wash"
+          />
+        ))}
         <pre aria-hidden className="sticky left-0 min-w-12 bg-surface px-3 text-right text-muted select-none">
           {numbers}
         </pre>

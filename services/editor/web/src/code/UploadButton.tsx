@@ -5,7 +5,7 @@ import { readBase64, UPLOAD } from "@/files/transfer";
 import { useSite, whyLocked } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { FormDialog, showDialog } from "@/ui/Dialog";
-import { Field } from "@/ui/Field";
+import { Field, FileField } from "@/ui/Field";
 import type { Fields } from "@/ui/Form";
 
 const LARGEST_BYTES = 100 * 2 ** 20;
@@ -31,14 +31,7 @@ export function UploadButton() {
         submit="Upload"
         onSubmit={upload}
       >
-        <Field
-          label="Files"
-          name="files"
-          type="file"
-          multiple
-          required
-          className="file:mr-3 file:h-8 file:rounded-md file:border file:border-edge file:px-3 file:font-medium"
-        />
+        <FileField label="Files" name="files" multiple />
         <Field
           label="Folder"
           name="folder"

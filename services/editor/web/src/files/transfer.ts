@@ -1,9 +1,13 @@
 import { formatBytes } from "@/format";
 
 /** Refuses a file over `mostBytes` here, rather than after sending all of it. */
+export function checkSize(file: File, mostBytes: number) {
+  if (file.size > mostBytes) throw new Error(`It is over the limit of ${formatBytes(mostBytes)}.`);
+}
+
 export function readBase64(file: File, mostBytes: number) {
   return new Promise<string>((resolve, reject) => {
-    if (file.size > mostBytes) throw new Error(`It is over the limit of ${formatBytes(mostBytes)}.`);
+    checkSize(file, mostBytes);
     const reader = new FileReader();
     reader.onload = () => resolve(/base64,([^,]*)$/.exec(String(reader.result))?.[1] ?? "");
     reader.onerror = () => reject(new Error("It could not be read. Folders cannot be sent."));

@@ -17,7 +17,7 @@ export default function HistoryPane() {
   const backups = history.data?.pages.flatMap((page) => page.backups) ?? [];
   const older = {
     hasNextPage: shown < backups.length || history.hasNextPage,
-    isFetching: history.isFetchingNextPage,
+    isFetchingNextPage: history.isFetchingNextPage,
     fetchNextPage: () => {
       if (shown >= backups.length) void history.fetchNextPage();
       setShown(shown + BATCH);

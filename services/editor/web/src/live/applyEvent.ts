@@ -3,6 +3,7 @@ import { queryClient, refresh } from "@/api/queries";
 import type { Job, Schema, SiteEvent } from "@/api/types";
 import { forgetChoices } from "@/chat/composer/choices";
 import { forgetDraft } from "@/chat/composer/drafts";
+import { extendLog, rereadPublishes } from "./publishes";
 import { applyDelta, applyJob, applyStep, patchMessage } from "./replies";
 import { updateReply, useLive } from "./store";
 
@@ -48,6 +49,7 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
     case "chat.renamed":
     case "chat.capped":
     case "chat.model_changed":
+    case "preview.live_changed":
       return rereadChats();
     case "chat.cleared":
       if (event.chatId === openChatId && event.memberId !== memberId) {
@@ -75,6 +77,18 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
       return [refresh("list_tasks", { siteId }), refresh("diff_chat", { siteId, chatId: event.taskId })];
     case "locks.updated":
       return [refresh("list_locks", { siteId }), refresh("list_files", { siteId })];
+    case "preview.updated":
+      return useLive.setState({ preview: { state: event.state, error: event.error } });
+    case "screenshot.updated":
+      return refresh("list_sites");
+    case "publish.log":
+      return extendLog(siteId, event);
+    case "site.publishing":
+    case "site.published":
+    case "site.publish_failed":
+    case "site.rolled_back":
+    case "site.unpublished":
+      return rereadPublishes(siteId);
     case "access.updated":
     case "site.updated":
       return [refresh("get_site", { siteId }), refresh("get_workspace"), rereadChats()];
@@ -85,6 +99,7 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
         refresh("list_messages", { siteId }),
         rereadChanges(),
         rereadCode(siteId),
+        rereadPublishes(siteId),
       ];
     default:
       return event satisfies never;
@@ -92,12 +107,16 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
 }
 
 export const rereadCode = (siteId: string) =>
-  (["list_files", "read_file", "list_backups", "list_locks"] as const).map((name) => refresh(name, { siteId }));
+  (["list_files", "read_file", "search_files", "list_backups", "list_locks"] as const).map((name) =>
+    refresh(name, { siteId }),
+  );
 
 function endTurn(siteId: string, job: Job) {
   const { chatId, jobId } = job;
   applyJob(siteId, job);
   updateReply(jobId, () => undefined);
+  // Its publish block was written before the outcome was known.
+  if (job.publish) void refresh("list_messages", { siteId, chatId });
   if (job.merge?.state !== "merged") return void refresh("list_changes", { siteId, chatId });
 
   useLive.setState(({ justMerged }) => ({ justMerged: { ...justMerged, [chatId]: jobId } }));

@@ -18,9 +18,16 @@ interface Live {
   replies: Record<string, LiveReply | undefined>;
   /** By chat: the job that merged a moment ago. */
   justMerged: Record<string, string | undefined>;
+  preview: Omit<Schema["Preview"], "url"> | undefined;
 }
 
-export const useLive = create<Live>(() => ({ isLost: false, present: [], replies: {}, justMerged: {} }));
+export const useLive = create<Live>(() => ({
+  isLost: false,
+  present: [],
+  replies: {},
+  justMerged: {},
+  preview: undefined,
+}));
 
 export const resetLive = () => useLive.setState(useLive.getInitialState());
 

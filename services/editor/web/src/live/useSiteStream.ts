@@ -3,6 +3,7 @@ import { refresh } from "@/api/queries";
 import { followSite } from "@/api/stream";
 import { saveDrafts } from "@/chat/composer/drafts";
 import { applyEvent, rereadCode, type Viewpoint } from "./applyEvent";
+import { rereadPublishes } from "./publishes";
 import { resetLive, useLive } from "./store";
 
 /** Follows a site from `firstEventId`. The stream names the open chat, so it reconnects when that changes. */
@@ -22,6 +23,7 @@ export function useSiteStream({ siteId, memberId, openChatId }: Viewpoint, first
       for (const name of ["get_site", "list_chats", "list_messages", "list_changes", "list_tasks"] as const)
         void refresh(name, { siteId });
       rereadCode(siteId);
+      rereadPublishes(siteId);
       saveDrafts();
     };
     void followSite(

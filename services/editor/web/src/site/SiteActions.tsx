@@ -3,6 +3,7 @@ import { navigate } from "wouter/use-browser-location";
 import { call } from "@/api/call";
 import type { Site } from "@/api/types";
 import { paths } from "@/paths";
+import { PublishButton } from "@/publishing/PublishButton";
 import { FormDialog, showDialog } from "@/ui/Dialog";
 import { Field } from "@/ui/Field";
 import type { Fields } from "@/ui/Form";
@@ -26,23 +27,26 @@ export function SiteActions({ site }: { site: Site }) {
       </FormDialog>,
     );
   return (
-    <MoreMenu label="Site options">
-      <MenuItem
-        icon={Settings}
-        disabledBecause={permissions.includes("manage_site") ? undefined : "This takes an admin or owner."}
-        onSelect={() => navigate(paths.siteSettings(siteId))}
-      >
-        Site settings
-      </MenuItem>
-      <MenuItem
-        icon={Copy}
-        disabledBecause={
-          permissions.includes("create_sites") ? undefined : "This takes the Editor role in the workspace."
-        }
-        onSelect={askToDuplicate}
-      >
-        Duplicate
-      </MenuItem>
-    </MoreMenu>
+    <>
+      <PublishButton site={site} />
+      <MoreMenu label="Site options">
+        <MenuItem
+          icon={Settings}
+          disabledBecause={permissions.includes("manage_site") ? undefined : "This takes an admin or owner."}
+          onSelect={() => navigate(paths.siteSettings(siteId))}
+        >
+          Site settings
+        </MenuItem>
+        <MenuItem
+          icon={Copy}
+          disabledBecause={
+            permissions.includes("create_sites") ? undefined : "This takes the Editor role in the workspace."
+          }
+          onSelect={askToDuplicate}
+        >
+          Duplicate
+        </MenuItem>
+      </MoreMenu>
+    </>
   );
 }

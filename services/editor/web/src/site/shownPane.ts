@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { isPhone } from "@/ui/useIsPhone";
 
-export type Pane = "chat" | "code" | "tasks" | "history";
+export type Pane = "chat" | "preview" | "code" | "tasks" | "history" | "publish";
 
 export const MESSAGE_BOX_ID = "message-box";
 

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { ArrowRight } from "lucide-react";
+import { ArrowRight, FileArchive } from "lucide-react";
 import { useState, type FormEvent } from "react";
 import { navigate } from "wouter/use-browser-location";
 import { call } from "@/api/call";
@@ -9,7 +9,9 @@ import { countOf } from "@/format";
 import { ScriptedNotice } from "@/models/ScriptedNotice";
 import { paths } from "@/paths";
 import { Button } from "@/ui/Button";
+import { showDialog } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
+import { ImportDialog } from "./ImportDialog";
 import { TemplateChoice } from "./TemplateChoice";
 
 const nameFrom = (prompt: string) => [...prompt.trim().split(/\s+/, 5).join(" ")].slice(0, 60).join("");
@@ -21,9 +23,13 @@ export function NewSite({ workspace }: { workspace: Workspace }) {
   const creation = useMutation({
     mutationFn: async () => {
       const { workspaceId } = workspace;
-      const { siteId } = await call("create_site", { workspaceId, template, name: name.trim() || nameFrom(prompt) });
+      const { siteId } = await call("create_site", {
+        workspaceId,
+        template,
+        name: name.trim() || nameFrom(prompt) || "New site",
+      });
       // A refused prompt waits in the new site's composer.
-      await sendMessage({ siteId, chatId: "main", text: prompt });
+      if (prompt.trim()) await sendMessage({ siteId, chatId: "main", text: prompt });
       navigate(paths.site(siteId));
     },
   });
@@ -32,9 +38,7 @@ export function NewSite({ workspace }: { workspace: Workspace }) {
   const isFull = limit != null && (workspace.sites ?? 0) >= limit;
   const obstacle = isFull
     ? `Your plan allows ${countOf(limit, "site")}. A larger plan makes room for more.`
-    : prompt.trim()
-      ? undefined
-      : "Describe the site first.";
+    : undefined;
   const submit = (event: FormEvent) => {
     event.preventDefault();
     if (!obstacle && !creation.isPending) creation.mutate();
@@ -54,17 +58,26 @@ export function NewSite({ workspace }: { workspace: Workspace }) {
           placeholder="A site for a bakery, with a menu, opening hours and a contact form"
           className="block w-full resize-none px-4 pt-3 text-base outline-none"
         />
-        <div className="flex justify-between gap-2 p-3">
+        <div className="flex flex-wrap gap-2 p-3">
           <input
             aria-label="Site name"
             placeholder="Name (optional)"
             maxLength={200}
             value={name}
             onChange={(event) => setName(event.target.value)}
-            className="control w-56 border-line"
+            className="control w-full sm:w-56 border-line"
           />
+          <Button
+            look="quiet"
+            icon={FileArchive}
+            className="ml-auto"
+            disabledBecause={obstacle}
+            onClick={() => showDialog(<ImportDialog workspaceId={workspace.workspaceId} />)}
+          >
+            Import a zip
+          </Button>
           <Button type="submit" look="primary" busy={creation.isPending} disabledBecause={obstacle}>
-            Build site <ArrowRight />
+            {prompt.trim() ? "Build site" : "Use template"} <ArrowRight />
           </Button>
         </div>
       </div>

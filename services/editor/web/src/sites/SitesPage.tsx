@@ -1,8 +1,7 @@
-import { LayoutTemplate, Lock, Settings } from "lucide-react";
+import { LayoutTemplate, Settings } from "lucide-react";
 import { Link } from "wouter";
 import { useAnswer } from "@/api/queries";
-import type { Schema, Workspace } from "@/api/types";
-import { formatDate } from "@/format";
+import type { Workspace } from "@/api/types";
 import { paths } from "@/paths";
 import { Page, PageHeading } from "@/shell/Page";
 import { useAccount } from "@/shell/SignedIn";
@@ -11,6 +10,7 @@ import { Empty } from "@/ui/Empty";
 import { Loaded } from "@/ui/Loaded";
 import { Notice } from "@/ui/Notice";
 import { NewSite } from "./NewSite";
+import { SiteCard } from "./SiteCard";
 
 export default function SitesPage({ workspaceId }: { workspaceId: string }) {
   const workspace = useAnswer("get_workspace", { workspaceId });
@@ -67,29 +67,5 @@ function Sites({ workspace }: { workspace: Workspace }) {
         </Loaded>
       </section>
     </>
-  );
-}
-
-function SiteCard({ site }: { site: Schema["SiteSummary"] }) {
-  const [initial] = site.name.trim();
-  return (
-    <li>
-      <Link
-        href={paths.site(site.siteId)}
-        className="card flex items-center gap-3 p-3 hover:border-edge hover:shadow-sm"
-      >
-        <span
-          aria-hidden
-          className="grid size-10 shrink-0 place-items-center rounded-md bg-accent-wash text-base font-semibold text-accent uppercase"
-        >
-          {initial}
-        </span>
-        <span className="min-w-0 flex-1">
-          <span className="block truncate text-base font-medium">{site.name}</span>
-          <span className="text-xs text-muted">Created {formatDate(site.createdAt)}</span>
-        </span>
-        {site.isLocked && <Lock aria-label="Locked" className="text-muted" />}
-      </Link>
-    </li>
   );
 }

@@ -10,11 +10,10 @@ import { showTask } from "@/site/shownPane";
 import { useSite } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { Loaded } from "@/ui/Loaded";
+import { subTab } from "@/ui/subTab";
 import { Stages } from "./Stages";
 import { TaskActions } from "./TaskActions";
 import { TaskBadge } from "./TaskBadge";
-
-const tab = "rounded-md px-2.5 py-1 font-medium text-muted aria-selected:bg-wash aria-selected:text-ink";
 
 export function TaskView({ task }: { task: Schema["Task"] }) {
   const { siteId } = useSite();
@@ -34,10 +33,10 @@ export function TaskView({ task }: { task: Schema["Task"] }) {
       {isInReview ? (
         <Tabs.Root value={chosen} onValueChange={choose} className="flex min-h-0 flex-1 flex-col">
           <Tabs.List aria-label="Task" className="flex gap-1 px-4 pt-3">
-            <Tabs.Trigger value="changes" className={tab}>
+            <Tabs.Trigger value="changes" className={subTab}>
               Changes
             </Tabs.Trigger>
-            <Tabs.Trigger value="transcript" className={tab}>
+            <Tabs.Trigger value="transcript" className={subTab}>
               Transcript
             </Tabs.Trigger>
           </Tabs.List>

@@ -50,7 +50,7 @@ export function Dialog({ title, description, isWide, children }: Props & { isWid
             {...(!description && { "aria-describedby": undefined })}
             className={clsx(
               "card flex w-full min-w-0 flex-col gap-4 rounded-xl p-5 shadow-xl outline-none",
-              isWide ? "max-w-3xl" : "max-w-md",
+              isWide ? "max-w-6xl" : "max-w-md",
             )}
           >
             <div className="space-y-1 wrap-anywhere">

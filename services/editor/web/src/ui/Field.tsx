@@ -54,6 +54,11 @@ export function Checkbox({ label, hint, ...input }: Labelled & ComponentProps<"i
   );
 }
 
+export function FileField(field: Labelled & ComponentProps<"input">) {
+  const look = "file:mr-3 file:h-8 file:rounded-md file:border file:border-edge file:px-3 file:font-medium";
+  return <Field type="file" required className={look} {...field} />;
+}
+
 export function NewPasswordField({ label = "Password" }: { label?: string }) {
   const rules = { required: true, minLength: 10, autoComplete: "new-password" };
   return <Field label={label} name="password" type="password" hint="Ten characters or more." {...rules} />;

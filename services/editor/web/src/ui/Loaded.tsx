@@ -5,10 +5,10 @@ import { Button } from "./Button";
 import { Empty } from "./Empty";
 import { Spinner } from "./Spinner";
 
-export function Loading() {
+export function Loading({ children = "Loading…" }: { children?: string }) {
   return (
     <output className="flex flex-1 items-center justify-center gap-2 p-12 text-muted">
-      <Spinner /> Loading…
+      <Spinner /> {children}
     </output>
   );
 }

@@ -22,8 +22,14 @@ const kinds = {
   detail: "max-sm:hidden text-muted",
 };
 
+const NoRows = ({ text }: { text: string }) => <p className="card px-4 py-8 text-center text-muted">{text}</p>;
+
+export function List({ empty, children }: { empty: string; children: ReactNode[] }) {
+  return children.length === 0 ? <NoRows text={empty} /> : <ul className="card divide-y">{children}</ul>;
+}
+
 export function Table<Row>({ rows, keyOf, columns, empty }: Props<Row>) {
-  if (rows.length === 0) return <p className="card px-4 py-8 text-center text-muted">{empty}</p>;
+  if (rows.length === 0) return <NoRows text={empty} />;
   return (
     <div className="card relative overflow-x-auto">
       <table className="w-full text-left">
@@ -64,11 +70,11 @@ export function TwoLines({ first, second }: { first: ReactNode; second: ReactNod
 export function ShowOlder({
   query,
 }: {
-  query: { hasNextPage: boolean; isFetching: boolean; fetchNextPage: () => unknown };
+  query: { hasNextPage: boolean; isFetchingNextPage: boolean; fetchNextPage: () => unknown };
 }) {
   if (!query.hasNextPage) return null;
   return (
-    <Button busy={query.isFetching} onClick={() => query.fetchNextPage()}>
+    <Button busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
       Show older
     </Button>
   );

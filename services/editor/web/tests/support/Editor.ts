@@ -20,6 +20,10 @@ export class Editor {
     return this.page.getByRole("list", { name: "Attachments" }).getByRole("listitem");
   }
 
+  get preview() {
+    return this.page.frameLocator("iframe");
+  }
+
   tab(title: string) {
     return this.page.getByRole("navigation", { name: "Chats" }).getByRole("link", { name: title });
   }
@@ -28,7 +32,7 @@ export class Editor {
     return this.page.getByRole("button", { name, exact: true });
   }
 
-  async show(pane: "Code" | "Tasks" | "History") {
+  async show(pane: "Preview" | "Code" | "Tasks" | "History" | "Publishing") {
     await this.page.getByRole("tab", { name: pane }).click();
     return this.page.getByRole("tabpanel", { name: pane });
   }

@@ -8,6 +8,9 @@ import { withStack, type Call, type Stack } from "./stack";
 
 export const PASSWORD = "a long enough password";
 
+/** Part of each error that a test has a site throw. */
+export const PLANTED = "planted";
+
 export const files = {
   "index.html":
     '<!doctype html>\n<title>Bakery</title>\n<link rel="stylesheet" href="styles/site.css" />\n<h1>Fresh bread</h1>\n',
@@ -95,7 +98,7 @@ export const test = base.extend<Fixtures, { model: ScriptedModel; stack: Stack }
 
 /** Any uncaught error, or breach of the content security policy, fails the test. */
 function watch(page: Page, faults: string[]) {
-  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("pageerror", (error) => error.message.includes(PLANTED) || faults.push(error.message));
   page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
   return page;
 }

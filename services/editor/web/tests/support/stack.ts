@@ -1,13 +1,12 @@
 // Runs the binary in PLAIT_BINARY. With PLAIT_EDITOR_PAGES=preview the pages come from `dist/` instead of from it.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFileSync } from "node:child_process";
 import { chmod, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseEnv } from "node:util";
-import { expect } from "@playwright/test";
 import type { Input, Operation, Output } from "@/api/types";
 import { CLIENT_ID } from "./identityProvider";
+import { startPlait } from "./process";
 
 export type Call = <Name extends Operation>(name: Name, input: Input<Name>) => Promise<Output<Name>>;
 
@@ -17,6 +16,8 @@ export interface Stack {
   call: Call;
   /** The path of a fresh link that signs the operator in. */
   signInLink: () => string;
+  /** Another edge process, which hosts no preview. */
+  startEdge: (port?: string) => Promise<{ port: string; kill: () => Promise<void> }>;
 }
 
 const modelsAt = (baseUrl: string) => [
@@ -37,43 +38,48 @@ export async function withStack(
   const data = join(folder, "data");
   const catalogue = join(folder, "models.json");
   await writeFile(catalogue, JSON.stringify({ models: modelsAt(modelUrl) }));
-  const inherited = Object.entries(process.env).filter(([name]) => !/^PLAIT_|_API_KEY$/.test(name));
-  const plait = spawn(binary, ["up", "--data", data, "--port", "0"], {
-    env: {
-      ...Object.fromEntries(inherited),
+  const cache = { PLAIT_CACHE_DIR: join(folder, "cache") };
+  const plait = await startPlait(
+    binary,
+    ["up", "--data", data, "--port", "0"],
+    {
+      ...cache,
       PLAIT_MODEL: "openai/standard",
       PLAIT_MODELS: catalogue,
       PLAIT_MODEL_BASE_URL: modelUrl,
       OPENAI_API_KEY: "for-the-scripted-model",
-      PLAIT_CACHE_DIR: join(folder, "cache"),
       PLAIT_SIGN_UP: "open",
       PLAIT_OIDC_ISSUER: issuer,
       PLAIT_OIDC_CLIENT_ID: CLIENT_ID,
       PLAIT_OIDC_NAME: "Example ID",
+      // For the tests' own webhook receivers.
+      PLAIT_EGRESS_ALLOW: "127.0.0.1/32",
+      PLAIT_SITE_SCREENSHOTS: "false",
     },
-  });
-  const exited = once(plait, "close");
-  const stop = () => plait.kill("SIGTERM");
-  process.once("exit", stop);
-  let log = "";
-  for (const output of [plait.stdout, plait.stderr]) output.on("data", (text) => (log += text));
+    /\/link#/,
+  );
 
   try {
-    const isReady = () => log.includes("/link#");
-    await expect.poll(() => isReady() || plait.exitCode !== null, { timeout: 180_000, intervals: [100] }).toBe(true);
-    if (!isReady()) throw new Error(`Plait did not start:\n${log}`);
     const settings = parseEnv(await readFile(join(data, "plait.env"), "utf8"));
     const { PLAIT_URL: url, PLAIT_TOKEN: token } = settings as { PLAIT_URL: string; PLAIT_TOKEN: string };
     const signInLink = () => {
       const printed = execFileSync(binary, ["admin", "sign-in-link"], { env: { ...settings }, encoding: "utf8" });
       return printed.slice(printed.indexOf("/link#")).trim();
     };
+    const startEdge = async (port = "0") => {
+      const edge = await startPlait(
+        binary,
+        ["serve", "edge", "--port", port],
+        { ...settings, ...cache },
+        /edge is listening on .*:(\d+)\s/,
+      );
+      return { port: edge.printed[1] ?? port, kill: () => edge.stop("SIGKILL") };
+    };
     const pages = process.env.PLAIT_EDITOR_PAGES === "preview" ? await servePages(url) : undefined;
-    await run({ pagesUrl: pages?.resolvedUrls?.local[0] ?? url, call: caller(url, token), signInLink });
+    await run({ pagesUrl: pages?.resolvedUrls?.local[0] ?? url, call: caller(url, token), signInLink, startEdge });
     await pages?.close();
   } finally {
-    stop();
-    await exited;
+    await plait.stop();
     await rm(folder, { recursive: true, force: true });
   }
 }

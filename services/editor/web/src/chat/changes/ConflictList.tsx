@@ -17,23 +17,25 @@ const labels: Record<Schema["ConflictKind"] | Schema["DefectKind"], string> = {
   packages_unresolved: "Packages do not resolve",
 };
 
-export function ConflictList({
-  conflicts,
-  problems = [],
-}: {
+interface Obstacles {
   conflicts: Schema["Conflict"][];
   problems?: Schema["Defect"][] | undefined;
-}) {
-  // A file can be listed as both; its conflict says more.
-  const files = [...new Map([...problems, ...conflicts].map(({ path, kind }) => [path, kind]))];
+}
+
+/** A file can be listed as both; its conflict says more. */
+export const labelsByPath = ({ conflicts, problems = [] }: Obstacles) =>
+  new Map([...problems, ...conflicts].map(({ path, kind }) => [path, labels[kind]]));
+
+export function ConflictList(obstacles: Obstacles) {
+  const files = [...labelsByPath(obstacles)];
   return (
     <ul className="space-y-0.5 text-xs">
-      {files.slice(0, MOST_SHOWN).map(([path, kind]) => (
+      {files.slice(0, MOST_SHOWN).map(([path, label]) => (
         <li key={path} className="flex justify-between gap-3">
           <span title={path} className="truncate font-mono">
             {path}
           </span>
-          <span className="shrink-0 text-muted">{labels[kind]}</span>
+          <span className="shrink-0 text-muted">{label}</span>
         </li>
       ))}
       {files.length > MOST_SHOWN && <li className="text-muted">+{files.length - MOST_SHOWN} more</li>}

@@ -10,6 +10,7 @@ const phases: Record<Schema["MergePhase"], [text: string, tone: Tone]> = {
   merging: ["Merging changes", "neutral"],
   resolving: ["Resolving conflicts", "warning"],
   fixing: ["Fixing the changes", "warning"],
+  checking: ["Checking the preview", "neutral"],
   merged: ["Changes merged", "accent"],
 };
 

@@ -2,13 +2,15 @@ import { useMutation } from "@tanstack/react-query";
 import { toast } from "sonner";
 import { change } from "@/api/queries";
 import type { Chat, Schema } from "@/api/types";
-import { ChatDiff } from "@/diff/DiffView";
 import { useSite } from "@/site/SiteContext";
 import { Button } from "@/ui/Button";
 import { closeDialog, Dialog, FormDialog, showDialog } from "@/ui/Dialog";
 import { Notice } from "@/ui/Notice";
+import { onDemand } from "@/ui/onDemand";
 import { whyNot } from "../refusals";
 import { ConflictList } from "./ConflictList";
+
+const Versions = onDemand(() => import("./Versions"));
 
 function report({ state, conflicts }: Schema["MergeReport"]) {
   if (state !== "unmerged")
@@ -24,7 +26,8 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
     onSuccess: (answer) => report(answer.merge),
     onError: (error) => toast.error("The merge did not finish", { description: error.message }),
   });
-  if (!chat.unmerged) return null;
+  const { unmerged } = chat;
+  if (!unmerged) return null;
 
   const discard = () =>
     showDialog(
@@ -38,12 +41,8 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
     );
   const review = () =>
     showDialog(
-      <Dialog
-        title="Unmerged changes"
-        description="What this chat changed. The Code view has the site’s own versions."
-        isWide
-      >
-        <ChatDiff {...target} />
+      <Dialog title="Unmerged changes" isWide>
+        <Versions chat={target} unmerged={unmerged} />
         <Button className="self-end" onClick={closeDialog}>
           Close
         </Button>
@@ -52,7 +51,7 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
   const actions = (
     <>
       <Button small onClick={review}>
-        Review
+        Compare versions
       </Button>
       <Button
         small
@@ -73,7 +72,7 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
         This chat has work that is saved but not on the site.
         {!chat.isReadOnly && " Your next message hands it back to the agent."}
       </p>
-      <ConflictList {...chat.unmerged} />
+      <ConflictList {...unmerged} />
     </Notice>
   );
 }

@@ -33,3 +33,24 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
     </div>
   );
 });
+
+/** Text that is still arriving. Its finished paragraphs are parsed apart from the last, and so not for each new word. */
+export function GrowingMarkdown({ text }: { text: string }) {
+  const cut = endOfFinishedParagraphs(text);
+  return (
+    <div className="space-y-2">
+      {cut > 0 && <Markdown text={text.slice(0, cut)} />}
+      <Markdown text={text.slice(cut)} />
+    </div>
+  );
+}
+
+/** The last blank line outside a code fence that no indented line follows. */
+function endOfFinishedParagraphs(text: string) {
+  let [cut, isFenced] = [0, false];
+  for (const { 1: fence, index } of text.matchAll(/^ *(```|~~~)|\n\n(?=\S)/gm)) {
+    if (fence) isFenced = !isFenced;
+    else if (!isFenced) cut = index;
+  }
+  return cut;
+}

@@ -2,6 +2,7 @@ import {
   ArrowLeftRight,
   FoldVertical,
   GitMerge,
+  GlobeOff,
   Layers,
   Trash2,
   TriangleAlert,
@@ -19,6 +20,7 @@ const icons: Record<Schema["MarkerKind"], LucideIcon> = {
   changes_discarded: Trash2,
   undone: Undo2,
   task_ended: Layers,
+  publishing_skipped: GlobeOff,
 };
 
 export function Marker({

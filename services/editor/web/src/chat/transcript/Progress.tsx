@@ -2,7 +2,7 @@ import { useDeferredValue } from "react";
 import { useLive } from "@/live/store";
 import { Spinner } from "@/ui/Spinner";
 import { toolOf } from "./blocks/tools";
-import { Markdown } from "./Markdown";
+import { GrowingMarkdown } from "./Markdown";
 
 const LATEST_THINKING_CHARS = 400;
 
@@ -22,7 +22,7 @@ export function Progress({ jobId, nextStep, activity }: { jobId: string; nextSte
           {thinking?.slice(-LATEST_THINKING_CHARS)}
         </p>
       )}
-      {text && <Markdown text={text} />}
+      {text && <GrowingMarkdown text={text} />}
       <output className="flex items-center gap-2 text-muted">
         <Spinner /> {(tool && toolOf(tool).activity) || (isThinking ? "Thinking" : activity)}…
       </output>

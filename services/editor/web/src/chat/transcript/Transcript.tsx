@@ -1,5 +1,5 @@
 import { ArrowDown } from "lucide-react";
-import { Fragment, useRef, useState, type UIEvent } from "react";
+import { Fragment, useRef, useState, useTransition, type UIEvent } from "react";
 import type { Chat } from "@/api/types";
 import { Button } from "@/ui/Button";
 import type { ArrangedTranscript } from "../useTranscript";
@@ -9,6 +9,7 @@ import { Turn } from "./Turn";
 /** Turns are drawn this many at a time, so that a long chat opens as fast as a short one. */
 const BATCH = 8;
 const NEAR_PX = 400;
+const DRAWN_AHEAD_PX = 1_500;
 
 interface Props {
   /** Absent for a task. */
@@ -22,6 +23,7 @@ export function Transcript({
 }: Props) {
   const scroller = useRef<HTMLElement>(null);
   const [isAway, setAway] = useState(false);
+  const [isDrawing, draw] = useTransition();
   // Counted from a message, not from the end, so that new turns push nothing out from under the reader.
   const [top, setTop] = useState({ jobId: messages.at(-1)?.jobId, reach: BATCH });
   const anchor = messages.findIndex((message) => message.jobId === top.jobId);
@@ -31,13 +33,14 @@ export function Transcript({
   const last = messages.findLast((message) => message.context.intent?.kind !== "compact");
 
   const showEarlier = () => {
-    if (!hasEarlier || earlier.isFetchingNextPage) return;
-    if (first === 0) void earlier.fetchNextPage();
-    setTop({ jobId: messages[first]?.jobId, reach: BATCH + 1 });
+    if (!hasEarlier || isDrawing || (first === 0 && earlier.isFetchingNextPage)) return;
+    // The next page is read a batch early, and a batch is drawn between frames, so that scrolling never waits.
+    if (first <= BATCH && earlier.hasNextPage && !earlier.isFetchingNextPage) void earlier.fetchNextPage();
+    draw(() => setTop({ jobId: messages[first]?.jobId, reach: BATCH + 1 }));
   };
   const onScroll = ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }: UIEvent) => {
     setAway(scrollTop < -NEAR_PX);
-    if (scrollHeight - clientHeight + scrollTop < NEAR_PX) showEarlier();
+    if (scrollHeight - clientHeight + scrollTop < DRAWN_AHEAD_PX) showEarlier();
   };
   const markersAfter = (jobId?: string) =>
     markers.get(jobId)?.map((marker) => <Marker key={marker.markerId} marker={marker} />);
@@ -53,8 +56,14 @@ export function Transcript({
         className="relative flex flex-1 flex-col-reverse overflow-y-auto"
       >
         <div className="mb-auto flex flex-col gap-6 p-4">
+          {/* Were the browser to keep this button in place, each batch would push the reader's turn away. */}
           {hasEarlier && (
-            <Button small className="self-center" busy={earlier.isFetchingNextPage} onClick={showEarlier}>
+            <Button
+              small
+              className="self-center [overflow-anchor:none]"
+              busy={earlier.isFetchingNextPage}
+              onClick={showEarlier}
+            >
               Show earlier messages
             </Button>
           )}

@@ -8,6 +8,8 @@ import { CheckpointBlock } from "./CheckpointBlock";
 import { ConflictsBlock } from "./ConflictsBlock";
 import { PipelineBlock } from "./PipelineBlock";
 import { PlanBlock } from "./PlanBlock";
+import { PreviewErrorsBlock } from "./PreviewErrorsBlock";
+import { PublishBlock } from "./PublishBlock";
 import { SteeringBlock } from "./SteeringBlock";
 import { ThinkingBlock } from "./ThinkingBlock";
 import { ToolBlock } from "./ToolBlock";
@@ -21,6 +23,8 @@ const placements: Record<Block["type"], "step" | "prose" | "pinned" | "latest" |
   thinking: "step",
   tool: "step",
   conflicts: "pinned",
+  "preview-errors": "pinned",
+  publish: "latest",
   file: "step",
   plan: "latest",
   approval: "latest",
@@ -59,6 +63,10 @@ export function BlockView({ block }: { block: Block }) {
       return <ToolBlock {...block} />;
     case "conflicts":
       return <ConflictsBlock {...block} />;
+    case "preview-errors":
+      return <PreviewErrorsBlock {...block} />;
+    case "publish":
+      return <PublishBlock {...block} />;
     case "file":
       return <FileChange file={block} />;
     case "plan":
