@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { files, PLANTED, test } from "./support/fixtures";
 import { inspect } from "./support/inspect";
-import { write } from "./support/model";
+import { Gate, write } from "./support/model";
 
 test("the address bar follows the page and leads it, also after a switch of chats", async ({ team, call, page }) => {
   const { owner, siteId } = team;
@@ -112,4 +112,35 @@ test("a share link works in a fresh browser until it is revoked", async ({ team,
   await expect(page.getByText("There are no links yet.")).toBeVisible();
   await expect(async () => expect((await stranger.reload())?.status()).toBe(401)).toPass();
   expect((await stranger.goto(link))?.status()).toBe(401);
+});
+
+test("a preview beyond the plan's limit says so, and opens once there is room", async ({ team, call, page }) => {
+  const { owner, siteId, workspaceId } = team;
+  const { limits } = await call("get_workspace", { workspaceId });
+  await call("define_plan", { plan: "one-preview", limits: { ...limits, previews: 1 } });
+  await call("set_plan", { workspaceId, plan: "one-preview" });
+  const other = await call("create_site", { workspaceId, name: "Florist", files });
+  const editor = await team.join("Editor", "editor");
+  await editor.open(other.siteId);
+  await expect(editor.preview.getByRole("heading")).toBeVisible();
+  await owner.open(siteId);
+  await expect(page.getByText("Too many previews are open")).toBeVisible();
+  await inspect(page, "preview-limit", () => owner.show("Preview"));
+  await call("set_plan", { workspaceId, plan: "pro" });
+  await owner.button("Try again").click();
+  await expect(owner.preview.getByRole("heading")).toHaveText("Fresh bread");
+});
+
+test("a turn that breaks the page is told, and mends it", async ({ team: { owner, siteId }, model, page }) => {
+  const mending = new Gate();
+  const broken = write("index.html", `<h1>Rolls</h1><script>throw new Error("A ${PLANTED} fault")</script>`);
+  model.on("Add rolls", [[broken], ["Added."], [mending, write("index.html", "<h1>Mended</h1>")]]);
+  await owner.open(siteId);
+  await expect(owner.preview.getByRole("heading")).toHaveText("Fresh bread");
+  await owner.send("Add rolls");
+  await expect(owner.transcript).toContainText(/went back to the agent.*A planted fault/, { timeout: 120_000 });
+  await expect(page.getByText("Fixing the changes")).toBeVisible();
+  await inspect(page, "preview-check");
+  mending.open();
+  await expect(owner.preview.getByRole("heading")).toHaveText("Mended");
 });

@@ -56,6 +56,12 @@ test("the preview follows the live chat without a reload, through any edge", asy
     await expectInPlace("Something good");
   });
 
+  await test.step("a restart brings the page back", async () => {
+    await owner.choose("Preview options", "Restart");
+    await expect(async () => expect(await heading.evaluate(() => "marker" in window)).toBe(false)).toPass(SLOW);
+    await expect(heading).toBeVisible(SLOW);
+  });
+
   let edge = await stack.startEdge();
   await test.step("through an edge in another process", async () => {
     await page.route("**/get_preview", async (route) => {

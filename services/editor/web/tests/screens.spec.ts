@@ -74,7 +74,6 @@ test("the pages around a site are accessible", async ({ team, call, run, page })
   };
   const settings = `/workspaces/${workspaceId}/settings`;
 
-  await visit("sites", "/");
   await visit("account", "/account");
   await visit("site-settings", `/sites/${siteId}/settings`);
   for (const section of ["general", "members", "models", "plan", "ledger", "audit", "usage"])

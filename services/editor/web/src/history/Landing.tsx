@@ -1,8 +1,9 @@
 import { Undo2 } from "lucide-react";
+import { use } from "react";
 import type { Schema } from "@/api/types";
 import { BackupDiff } from "@/diff/DiffView";
 import { formatRecentTime } from "@/format";
-import { useSite, whyUnchangeable } from "@/site/SiteContext";
+import { ChatsContext, useSite, whyUnchangeable } from "@/site/SiteContext";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { showDialog } from "@/ui/Dialog";
@@ -13,6 +14,7 @@ export function Landing({ backup, isCurrent }: { backup: Schema["Backup"]; isCur
   const { backupId, commit, jobId, at, paths, isUndone, request } = backup;
   const site = useSite();
   const { siteId } = site;
+  const isRunning = use(ChatsContext)?.list.chats.some((chat) => chat.runningJobId === jobId);
   const detail = (
     <>
       <time dateTime={at}>{formatRecentTime(at)}</time> · <code>{commit.slice(0, 8)}</code>
@@ -27,7 +29,7 @@ export function Landing({ backup, isCurrent }: { backup: Schema["Backup"]; isCur
         <Button
           small
           icon={Undo2}
-          disabledBecause={whyUnchangeable(site)}
+          disabledBecause={whyUnchangeable(site) ?? (isRunning ? "This turn has not ended yet." : undefined)}
           onClick={() => showDialog(<UndoDialog {...{ siteId, jobId }} />)}
         >
           Undo

@@ -38,13 +38,15 @@ interface Fixtures {
 
 let accounts = 0;
 
-export const test = base.extend<Fixtures, { model: ScriptedModel; stack: Stack }>({
+export const test = base.extend<Fixtures, { model: ScriptedModel; stack: Stack; takesScreenshots: boolean }>({
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   model: [({}, provide) => provide(new ScriptedModel()), { scope: "worker" }],
+  // Each screenshot starts another browser.
+  takesScreenshots: [false, { scope: "worker", option: true }],
   stack: [
-    async ({ model }, provide) => {
+    async ({ model, takesScreenshots }, provide) => {
       const [modelServer, provider] = [await listen(model.serve), await startIdentityProvider()];
-      await withStack({ modelUrl: `${modelServer.url}/v1`, issuer: provider.url }, provide);
+      await withStack({ modelUrl: `${modelServer.url}/v1`, issuer: provider.url, takesScreenshots }, provide);
       modelServer.close();
       provider.close();
     },

@@ -20,6 +20,12 @@ export interface Stack {
   startEdge: (port?: string) => Promise<{ port: string; kill: () => Promise<void> }>;
 }
 
+interface Surroundings {
+  modelUrl: string;
+  issuer: string;
+  takesScreenshots: boolean;
+}
+
 const modelsAt = (baseUrl: string) => [
   { id: "openai/standard", label: "Standard", keyVariable: "OPENAI_API_KEY" },
   { id: "openai/large", label: "Large" },
@@ -27,7 +33,7 @@ const modelsAt = (baseUrl: string) => [
 ];
 
 export async function withStack(
-  { modelUrl, issuer }: { modelUrl: string; issuer: string },
+  { modelUrl, issuer, takesScreenshots }: Surroundings,
   run: (stack: Stack) => Promise<void>,
 ) {
   const binary = process.env.PLAIT_BINARY;
@@ -54,7 +60,9 @@ export async function withStack(
       PLAIT_OIDC_NAME: "Example ID",
       // For the tests' own webhook receivers.
       PLAIT_EGRESS_ALLOW: "127.0.0.1/32",
-      PLAIT_SITE_SCREENSHOTS: "false",
+      PLAIT_SITE_SCREENSHOTS: String(takesScreenshots),
+      // Every test leaves a preview behind.
+      PLAIT_PREVIEWS: "200",
     },
     /\/link#/,
   );
