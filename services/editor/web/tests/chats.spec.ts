@@ -84,7 +84,7 @@ test("unmerged changes can be discarded, or merged once the way is clear", async
   await owner.open(siteId);
 
   await stopInConflict("cakes");
-  await owner.button("Compare versions").click();
+  await owner.button("Compare").click();
   await expect(page.getByRole("figure", { name: "On the site" })).toContainText("<h1>Not cakes</h1>");
   await expect(page.getByRole("figure", { name: "In this chat" })).toContainText("<h1>cakes</h1>");
   await owner.confirm("Close");

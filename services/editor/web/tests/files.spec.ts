@@ -54,11 +54,13 @@ test("a site starts from the chosen template, and what its agent notes can be fo
   await page.goto("/");
   await page.getByRole("radio", { name: /^(Plain )?HTML/ }).check();
   await page.getByLabel("What shall we build?").fill("A florist");
+  await owner.choose("Model: Standard", "Large");
   await owner.button("Build site").click();
   await owner.show("Code");
   await owner.button("about.html").click();
   await expect(page.getByText("Owner: template")).toBeVisible();
   await expect(owner.transcript).toContainText("Done.");
+  expect(model.lastRequest?.model).toBe("large");
 
   await owner.choose("Site options", "Site settings");
   await page.getByRole("row", { name: "closes on Mondays" }).getByRole("button", { name: "Forget" }).click();

@@ -28,9 +28,9 @@ test("a site is published, rolled back, redirected and taken offline", async ({ 
   await owner.button("Publish now").click();
   await expect(status).toContainText("Up to date");
   await expectOnline("/", "Warm bread");
-  await releases.last().getByRole("button", { name: "Roll back" }).click();
-  await owner.confirm("Roll back");
-  await expect(releases).toHaveText([/^Release 2.*Roll back/s, /^Release 1.*Online/s]);
+  await releases.last().getByRole("button", { name: "Put online" }).click();
+  await owner.confirm("Put online");
+  await expect(releases).toHaveText([/^Release 2.*Put online/s, /^Release 1.*Online/s]);
   await expectOnline("/", "Fresh bread");
   await inspect(page, "releases");
 
@@ -98,7 +98,7 @@ test("a chat's publish card follows the real outcome", async ({ team, call, mode
   await inspect(owner.page, "publish-cards");
 });
 
-test("a domain shows its records, and a deploy hook publishes", async ({ team, page }) => {
+test("a domain is verified by its records, and a deploy hook publishes", async ({ team, dns, page }) => {
   const { owner, siteId } = team;
   await owner.open(siteId);
   await owner.show("Publishing");
@@ -106,8 +106,13 @@ test("a domain shows its records, and a deploy hook publishes", async ({ team, p
   await owner.button("Add domain").click();
   await page.getByRole("dialog").getByLabel("Domain").fill("https://www.example.com/");
   await owner.confirm("Add domain");
-  await expect(page.getByRole("row")).toContainText(["Type", /TXT.*www\.example\.com/, /CNAME.*bakery-/]);
+  await expect(page.getByRole("region", { name: "CNAME record" })).toContainText(/www\.example\.com.*bakery-/);
+  await owner.button("Verify").click();
+  await expect(page.getByRole("alert")).toContainText("www.example.com");
   await inspect(page, "domains");
+  dns.text = await page.getByRole("region", { name: "TXT record" }).getByRole("code").last().innerText();
+  await owner.button("Verify").click();
+  await page.getByRole("button", { name: "Serves the site" }).click();
   await owner.button("Remove").click();
   await owner.confirm("Remove");
   await expect(page.getByText("There are no domains yet.")).toBeVisible();

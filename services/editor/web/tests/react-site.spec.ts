@@ -32,6 +32,15 @@ test("the preview follows the live chat without a reload, through any edge", asy
     await expect(heading).toContainText(text);
     expect(await heading.evaluate(() => Reflect.get(window, "marker"))).toBe("kept");
   };
+  const openAndListen = async () => {
+    const connected = page.waitForEvent("console", {
+      predicate: (line) => line.text() === "[vite] connected.",
+      ...SLOW,
+    });
+    await owner.open(siteId);
+    await connected;
+    await expect(heading).toContainText("Something good", SLOW);
+  };
   const startChat = async (title: string) => {
     const [first, second] = [new Gate(), new Gate()];
     const saying = (words: string) => write(HERO, hero.replace("Something good", words));
@@ -41,8 +50,7 @@ test("the preview follows the live chat without a reload, through any edge", asy
     await expect(owner.tab(title).getByLabel("Running")).toBeVisible();
     return { first, second };
   };
-  await owner.open(siteId);
-  await expect(heading).toContainText("Something good", SLOW);
+  await openAndListen();
   const [roses, tulips] = [await startChat("Roses"), await startChat("Tulips")];
 
   await test.step("through the edge beside the preview", async () => {
@@ -56,20 +64,13 @@ test("the preview follows the live chat without a reload, through any edge", asy
     await expectInPlace("Something good");
   });
 
-  await test.step("a restart brings the page back", async () => {
-    await owner.choose("Preview options", "Restart");
-    await expect(async () => expect(await heading.evaluate(() => "marker" in window)).toBe(false)).toPass(SLOW);
-    await expect(heading).toBeVisible(SLOW);
-  });
-
   let edge = await stack.startEdge();
   await test.step("through an edge in another process", async () => {
     await page.route("**/get_preview", async (route) => {
       const preview = await (await route.fetch()).json();
       await route.fulfill({ json: { ...preview, url: Object.assign(new URL(preview.url), { port: edge.port }).href } });
     });
-    await page.reload();
-    await expect(heading).toContainText("Something good");
+    await openAndListen();
     expect(await heading.evaluate(() => location.port)).toBe(edge.port);
     await markWindow();
     await owner.choose("Merged site only", "Roses");
@@ -92,6 +93,14 @@ test("the preview follows the live chat without a reload, through any edge", asy
     await expect(heading).toContainText("More Tulips");
     await expect(warning).toBeHidden();
   });
+
+  await test.step("a restart brings the page back", async () => {
+    await owner.choose("Preview options", "Restart");
+    await expect(async () => expect(await heading.evaluate(() => "marker" in window)).toBe(false)).toPass(SLOW);
+    await expect(heading).toBeVisible(SLOW);
+  });
+
+  // Or the page would go on asking the edge that is about to end.
   await page.goto("about:blank");
   await edge.kill();
 });

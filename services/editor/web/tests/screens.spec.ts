@@ -47,7 +47,7 @@ test("the site page is accessible", async ({ team, model, call, run, page }) => 
   await owner.open(siteId, chatId);
   await expect(page.getByText("Needs your attention")).toBeVisible();
   await inspect(page, "site-unmerged");
-  await owner.button("Compare versions").click();
+  await owner.button("Compare").click();
   await page.getByRole("combobox", { name: "File" }).selectOption("styles/site.css");
   await expect(page.getByRole("dialog")).toContainText("h1 { color: teal }");
   await inspect(page, "site-unmerged-diff");

@@ -7,6 +7,7 @@ import { Loaded } from "@/ui/Loaded";
 import { ChangesPanel } from "./changes/ChangesPanel";
 import { MergeBar } from "./changes/MergeBar";
 import { UnmergedBanner } from "./changes/UnmergedBanner";
+import { UnsavedBanner } from "./changes/UnsavedBanner";
 import { Composer } from "./composer/Composer";
 import { Queue } from "./queue/Queue";
 import { Transcript } from "./transcript/Transcript";
@@ -35,6 +36,7 @@ export function Conversation({ chat, chats }: { chat: Chat; chats: Chat[] }) {
       <div className="flex max-h-[70%] shrink-0 flex-col gap-2 px-3 pb-3">
         <div className="min-h-0 space-y-2 overflow-y-auto empty:hidden">
           <ScriptedNotice workspaceId={workspaceId} model={chat.model} />
+          {active && <UnsavedBanner jobId={active.jobId} />}
           <UnmergedBanner chat={chat} />
           <Queue chat={chat} chats={chats} messages={waiting} />
           <ChangesPanel chat={chat} chats={chats} />

@@ -27,6 +27,8 @@ export function applyEvent({ siteId, memberId, openChatId }: Viewpoint, event: S
       return applyDelta("thinking", event);
     case "tool.started":
       return updateReply(event.jobId, (reply) => ({ ...reply, tool: event.name }));
+    case "changes.unsaved":
+      return updateReply(event.jobId, (reply) => ({ ...reply, isUnsaved: event.isUnsaved }));
     case "turn.step":
       return applyStep(event);
     case "turn.updated":
@@ -117,9 +119,10 @@ function endTurn(siteId: string, job: Job) {
   updateReply(jobId, () => undefined);
   // Its publish block was written before the outcome was known.
   if (job.publish) void refresh("list_messages", { siteId, chatId });
-  if (job.merge?.state !== "merged") return void refresh("list_changes", { siteId, chatId });
+  const hasMerged = job.merge?.state === "merged";
+  useLive.setState(({ justMerged }) => ({ justMerged: { ...justMerged, [chatId]: hasMerged ? jobId : undefined } }));
+  if (!hasMerged) return void refresh("list_changes", { siteId, chatId });
 
-  useLive.setState(({ justMerged }) => ({ justMerged: { ...justMerged, [chatId]: jobId } }));
   setTimeout(() => {
     const { justMerged } = useLive.getState();
     if (justMerged[chatId] === jobId) useLive.setState({ justMerged: { ...justMerged, [chatId]: undefined } });

@@ -9,6 +9,8 @@ export interface LiveReply {
   streaming?: { step: number; text?: string; thinking?: string } | undefined;
   /** The tool whose call is being written. */
   tool?: string | undefined;
+  /** Storage is refusing the step's changes. */
+  isUnsaved?: boolean;
 }
 
 interface Live {

@@ -1,13 +1,12 @@
 import { Link } from "wouter";
-import { useAnswer } from "@/api/queries";
 import { paths } from "@/paths";
 import { Notice } from "@/ui/Notice";
+import { chosenOf, firstRealOf, useModels } from "./models";
 
 /** Without a `model`, it speaks of the default. */
 export function ScriptedNotice({ workspaceId, model }: { workspaceId: string; model?: string | null | undefined }) {
-  const models = useAnswer("list_models", { workspaceId }).data?.models ?? [];
-  if (!(models.find((each) => each.model === model) ?? models[0])?.isScripted) return null;
-  const hasRealModel = models.some(({ isScripted, needsOwnKey }) => !isScripted && !needsOwnKey);
+  const models = useModels(workspaceId);
+  if (!chosenOf(models, model)?.isScripted) return null;
   const addKey = (
     <Link href={paths.settings(workspaceId, "models")} className="link">
       add a provider’s API key
@@ -17,7 +16,7 @@ export function ScriptedNotice({ workspaceId, model }: { workspaceId: string; mo
     <Notice tone="warning" title="This model is a scripted stand-in">
       <p>
         It plays a demo, whatever you ask. For real work,{" "}
-        {hasRealModel ? "choose another model under the message box" : addKey}.
+        {firstRealOf(models) ? "choose another model under the message box" : addKey}.
       </p>
     </Notice>
   );

@@ -22,7 +22,7 @@ export function AddressBar({ load }: { load: (command: Command) => void }) {
     load({ plait: "go", page: currentPage() });
   };
   return (
-    <form onSubmit={submit} className="flex min-w-56 flex-1 items-center max-sm:basis-full">
+    <form onSubmit={submit} className="flex min-w-48 flex-1 items-center">
       <Button
         look="quiet"
         small

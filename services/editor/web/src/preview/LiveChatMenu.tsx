@@ -29,7 +29,12 @@ export function LiveChatMenu() {
     </MenuItem>
   );
   const trigger = (
-    <Button small label="Show live changes" aria-label={shown} className="mr-auto max-w-56 min-w-0 shrink!">
+    <Button
+      small
+      label="Show live changes"
+      aria-label={shown}
+      className="max-w-56 max-lg:order-last max-lg:max-w-full max-lg:basis-full"
+    >
       <span className={clsx("size-1.5 shrink-0 rounded-full", live ? "bg-accent" : "bg-edge")} />
       <span className="truncate">{shown}</span> <ChevronDown />
     </Button>

@@ -40,13 +40,11 @@ function Preview() {
     <>
       <div className="flex shrink-0 flex-wrap items-center gap-1 border-b p-1.5">
         <AddressBar load={load} />
-        <div className="flex min-w-0 items-center justify-end gap-1 max-sm:flex-1">
-          <LiveChatMenu />
-          <PickButton isReady={isReady} />
-          <DeviceMenu device={device} onChange={setDevice} />
-          <ConsoleButton isOpen={showsConsole} onToggle={() => setShowsConsole(!showsConsole)} />
-          <PreviewMenu />
-        </div>
+        <LiveChatMenu />
+        <PickButton isReady={isReady} />
+        <DeviceMenu device={device} onChange={setDevice} />
+        <ConsoleButton isOpen={showsConsole} onToggle={() => setShowsConsole(!showsConsole)} />
+        <PreviewMenu />
       </div>
       <div className="relative flex min-h-0 flex-1 justify-center bg-canvas">
         {entry.url && (
@@ -58,7 +56,7 @@ function Preview() {
             sandbox={SANDBOX}
             style={{ maxWidth: devices[device].width }}
             className={clsx(
-              "w-full bg-[white] scheme-light",
+              "w-full bg-[white]",
               devices[device].width && "box-content border-x",
               !isReady && "invisible",
             )}

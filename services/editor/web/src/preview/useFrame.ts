@@ -27,7 +27,7 @@ export function useFrame(url: string | undefined, enter: () => void) {
   const handle = useEffectEvent((report: Report) => {
     if (report.plait === "picked" && usePageState.getState().isPicking) referTo({ elements: [report.element] });
     if (report.plait === "navigation" && isPicking) post({ plait: "pick", isOn: true });
-    if (report.plait === "navigation" || report.plait === "notice") {
+    if (report.plait === "updated" || report.plait === "navigation" || report.plait === "notice") {
       clearTimeout(unanswered.current);
       showsNotice.current = report.plait === "notice";
     }

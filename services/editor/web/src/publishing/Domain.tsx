@@ -8,7 +8,6 @@ import { Button } from "@/ui/Button";
 import { FormDialog, showDialog } from "@/ui/Dialog";
 import { Expander } from "@/ui/Expander";
 import { Notice } from "@/ui/Notice";
-import { Table } from "@/ui/Table";
 import { useCopy } from "@/ui/useCopy";
 
 export function Domain({ domain, isVerified, proofName, proofValue, target }: Schema["Domain"]) {
@@ -24,30 +23,15 @@ export function Domain({ domain, isVerified, proofName, proofValue, target }: Sc
         onSubmit={() => change("remove_domain", { siteId, domain })}
       />,
     );
-  const records = [
-    { type: "TXT", name: proofName, value: proofValue },
-    { type: "CNAME", name: domain, value: target },
-  ];
   return (
     <Expander
       title={domain}
-      detail={isVerified ? "Serves the site while it is published" : "Set these records with your DNS provider"}
+      detail={isVerified ? "Serves the site while it is published" : "Needs two DNS records"}
       aside={isVerified ? <Badge tone="accent">Verified</Badge> : <Badge tone="warning">Not verified</Badge>}
       isOpenByDefault={!isVerified}
     >
-      <Table
-        rows={records}
-        keyOf={({ type }) => type}
-        empty=""
-        columns={[
-          {
-            heading: "Type",
-            cell: ({ type }) => <span className="text-xs font-medium whitespace-nowrap">{type}</span>,
-          },
-          { heading: "Name", cell: ({ name }) => <Copyable text={name} /> },
-          { heading: "Value", cell: ({ value }) => <Copyable text={value} /> },
-        ]}
-      />
+      <DnsRecord type="TXT" name={proofName} value={proofValue} />
+      <DnsRecord type="CNAME" name={domain} value={target} />
       {verify.error && (
         <Notice tone="warning" role="alert">
           {verify.error.message}
@@ -67,12 +51,29 @@ export function Domain({ domain, isVerified, proofName, proofValue, target }: Sc
   );
 }
 
-function Copyable({ text }: { text: string }) {
+function DnsRecord({ type, name, value }: { type: string; name: string; value: string }) {
+  return (
+    <section aria-label={`${type} record`} className="card bg-canvas py-1.5 pr-1.5 pl-3 text-xs">
+      <h3 className="py-1 font-semibold">{type} record</h3>
+      <Copyable label="Name" text={name} />
+      <Copyable label="Value" text={value} />
+    </section>
+  );
+}
+
+function Copyable({ label, text }: { label: string; text: string }) {
   const { isCopied, copy } = useCopy(text);
   return (
-    <span className="flex items-center gap-1">
-      <code className="text-xs wrap-anywhere">{text}</code>
-      <Button look="quiet" small icon={isCopied ? Check : Copy} label="Copy" onClick={copy} />
-    </span>
+    <p className="flex items-center gap-2">
+      <span className="w-10 shrink-0 text-muted">{label}</span>
+      <code className="flex-1 break-all">{text}</code>
+      <Button
+        look="quiet"
+        small
+        icon={isCopied ? Check : Copy}
+        label={`Copy the ${label.toLowerCase()}`}
+        onClick={copy}
+      />
+    </p>
   );
 }

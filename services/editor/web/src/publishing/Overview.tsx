@@ -18,7 +18,7 @@ export function Overview() {
           <>
             {pages[0] && <Status list={pages[0]} />}
             {publishes.length > 0 && (
-              <Section title="Releases" description="An earlier one goes online again at once, with no build.">
+              <Section title="Releases" description="To roll back, put an earlier one online. That takes no build.">
                 <ol aria-label="Releases" className="card divide-y">
                   {publishes.map((publish, index) => (
                     <Release key={publish.publishId} publish={publish} isLatest={index === 0} />

@@ -50,7 +50,7 @@ function Standing({ publish: { publishId, number, status, isLive, isKept, wasSto
       <FormDialog
         title={`Put release ${number} online?`}
         description="Visitors get it at once. The site’s code and its preview stay as they are."
-        submit="Roll back"
+        submit="Put online"
         onSubmit={() => change("roll_back_site", target)}
       />,
     );
@@ -61,7 +61,7 @@ function Standing({ publish: { publishId, number, status, isLive, isKept, wasSto
       disabledBecause={whyUnchangeable(site) ?? (isKept ? undefined : "This release is no longer stored.")}
       onClick={rollBack}
     >
-      Roll back
+      Put online
     </Button>
   );
 }

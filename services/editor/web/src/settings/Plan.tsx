@@ -53,6 +53,8 @@ export function Plan({ workspace }: { workspace: Workspace }) {
             figures={[
               ["Sites", usedOf(sites, limits.sites)],
               ["Storage", usedOf(storedBytes, limits.storedBytes, formatBytes)],
+              ["Previews at once", limitOf(limits.previews)],
+              ["Builds at once", limitOf(limits.builds)],
             ]}
           />
         )}

@@ -54,7 +54,7 @@ export function Panes({ chat }: { chat: ReactNode }) {
       <Tabs.Root value={shown} onValueChange={(pane) => showPane(pane as Pane)} className={fill}>
         <Tabs.List
           aria-label="Views"
-          className="flex shrink-0 max-md:order-last max-md:h-13 max-md:border-t md:h-10 md:border-b md:px-1"
+          className="flex shrink-0 max-md:order-last max-md:h-13 max-md:border-t md:h-10 md:border-b px-1"
         >
           {isPhone && <Tab value="chat" title="Chat" icon={MessageSquare} />}
           <Tab value="preview" title="Preview" icon={AppWindow} />

@@ -1,5 +1,6 @@
 import { test as base, expect, type BrowserContext, type Page } from "@playwright/test";
 import type { Input, Schema } from "@/api/types";
+import { startDns, type Dns } from "./dns";
 import { Editor } from "./Editor";
 import { startIdentityProvider } from "./identityProvider";
 import { listen } from "./listen";
@@ -38,15 +39,26 @@ interface Fixtures {
 
 let accounts = 0;
 
-export const test = base.extend<Fixtures, { model: ScriptedModel; stack: Stack; takesScreenshots: boolean }>({
+export const test = base.extend<Fixtures, { model: ScriptedModel; dns: Dns; stack: Stack; hasDefaults: boolean }>({
   // oxlint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
   model: [({}, provide) => provide(new ScriptedModel()), { scope: "worker" }],
-  // Each screenshot starts another browser.
-  takesScreenshots: [false, { scope: "worker", option: true }],
+  dns: [
+    // oxlint-disable-next-line no-empty-pattern -- As above.
+    async ({}, provide) => {
+      const dns = await startDns();
+      await provide(dns);
+      dns.close();
+    },
+    { scope: "worker" },
+  ],
+  hasDefaults: [false, { scope: "worker", option: true }],
   stack: [
-    async ({ model, takesScreenshots }, provide) => {
+    async ({ model, dns, hasDefaults }, provide) => {
       const [modelServer, provider] = [await listen(model.serve), await startIdentityProvider()];
-      await withStack({ modelUrl: `${modelServer.url}/v1`, issuer: provider.url, takesScreenshots }, provide);
+      await withStack(
+        { modelUrl: `${modelServer.url}/v1`, issuer: provider.url, dnsServer: dns.address, hasDefaults },
+        provide,
+      );
       modelServer.close();
       provider.close();
     },

@@ -23,7 +23,9 @@ export interface Stack {
 interface Surroundings {
   modelUrl: string;
   issuer: string;
-  takesScreenshots: boolean;
+  dnsServer: string;
+  /** Leaves every setting as on a first run. */
+  hasDefaults: boolean;
 }
 
 const modelsAt = (baseUrl: string) => [
@@ -33,7 +35,7 @@ const modelsAt = (baseUrl: string) => [
 ];
 
 export async function withStack(
-  { modelUrl, issuer, takesScreenshots }: Surroundings,
+  { modelUrl, issuer, dnsServer, hasDefaults }: Surroundings,
   run: (stack: Stack) => Promise<void>,
 ) {
   const binary = process.env.PLAIT_BINARY;
@@ -45,25 +47,27 @@ export async function withStack(
   const catalogue = join(folder, "models.json");
   await writeFile(catalogue, JSON.stringify({ models: modelsAt(modelUrl) }));
   const cache = { PLAIT_CACHE_DIR: join(folder, "cache") };
+  const chosen = {
+    PLAIT_MODEL: "openai/standard",
+    PLAIT_MODELS: catalogue,
+    PLAIT_MODEL_BASE_URL: modelUrl,
+    OPENAI_API_KEY: "for-the-scripted-model",
+    PLAIT_DNS_SERVER: dnsServer,
+    PLAIT_SIGN_UP: "open",
+    PLAIT_OIDC_ISSUER: issuer,
+    PLAIT_OIDC_CLIENT_ID: CLIENT_ID,
+    PLAIT_OIDC_NAME: "Example ID",
+    // For the tests' own webhook receivers.
+    PLAIT_EGRESS_ALLOW: "127.0.0.1/32",
+    // Each would start another browser.
+    PLAIT_SITE_SCREENSHOTS: "false",
+    // Every test leaves a preview behind.
+    PLAIT_PREVIEWS: "200",
+  };
   const plait = await startPlait(
     binary,
     ["up", "--data", data, "--port", "0"],
-    {
-      ...cache,
-      PLAIT_MODEL: "openai/standard",
-      PLAIT_MODELS: catalogue,
-      PLAIT_MODEL_BASE_URL: modelUrl,
-      OPENAI_API_KEY: "for-the-scripted-model",
-      PLAIT_SIGN_UP: "open",
-      PLAIT_OIDC_ISSUER: issuer,
-      PLAIT_OIDC_CLIENT_ID: CLIENT_ID,
-      PLAIT_OIDC_NAME: "Example ID",
-      // For the tests' own webhook receivers.
-      PLAIT_EGRESS_ALLOW: "127.0.0.1/32",
-      PLAIT_SITE_SCREENSHOTS: String(takesScreenshots),
-      // Every test leaves a preview behind.
-      PLAIT_PREVIEWS: "200",
-    },
+    { ...cache, ...(!hasDefaults && chosen) },
     /\/link#/,
   );
 

@@ -51,7 +51,7 @@ export function UnmergedBanner({ chat }: { chat: Chat }) {
   const actions = (
     <>
       <Button small onClick={review}>
-        Compare versions
+        Compare
       </Button>
       <Button
         small

@@ -1,5 +1,6 @@
 import { ArrowUp, ListPlus } from "lucide-react";
 import { useEffect, useRef, type ClipboardEvent } from "react";
+import { change, reportFailure } from "@/api/queries";
 import type { Chat } from "@/api/types";
 import { ModelMenu } from "@/models/ModelMenu";
 import { useSite, whyNotEditable, whyUnchangeable } from "@/site/SiteContext";
@@ -66,7 +67,7 @@ export function Composer({ chat, chats, activeJobId }: Props) {
   const willWait = Boolean(activeJobId ?? awaited);
 
   return (
-    <div className="card relative shrink-0 rounded-xl border-edge shadow-xs has-[textarea:disabled]:bg-canvas has-[textarea:focus]:border-accent">
+    <div className="card @container relative shrink-0 rounded-xl border-edge shadow-xs has-[textarea:disabled]:bg-canvas has-[textarea:focus]:border-accent">
       {isDragging && (
         <p className="absolute -inset-px z-10 grid place-items-center rounded-xl border border-dashed border-accent bg-accent-wash font-medium text-accent">
           Drop to attach
@@ -85,10 +86,16 @@ export function Composer({ chat, chats, activeJobId }: Props) {
       {refusal && (!closedBecause || text) && <p className="px-3 text-xs text-warning">{refusal}</p>}
       <div className="flex flex-wrap items-center justify-end gap-1 p-1.5">
         {!closedBecause && (
-          <div className="flex min-w-48 flex-1 items-center">
+          <div className="flex min-w-56 flex-1 items-center">
             <AttachButton onPick={addFiles} />
             <ModeMenu mode={mode} onChange={(mode) => choose({ mode })} />
-            <ModelMenu chat={chat} />
+            <ModelMenu
+              workspaceId={site.workspaceId}
+              model={chat.model}
+              onChoose={(model) =>
+                reportFailure("The model was not changed", change("set_chat_model", { ...address, model }))
+              }
+            />
             <WaitMenu
               others={chats.filter((other) => other !== chat)}
               awaited={awaited}

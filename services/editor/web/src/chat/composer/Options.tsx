@@ -45,7 +45,7 @@ export function WaitMenu({ others, awaited, onChange }: WaitProps) {
   if (running.length === 0 && !awaited) return null;
   const trigger = (
     <Button look="quiet" small icon={Hourglass} className={awaited && "min-w-0 shrink!"}>
-      <span className={awaited ? "truncate" : "max-sm:sr-only"}>
+      <span className={awaited ? "truncate" : "@max-[30rem]:sr-only"}>
         {awaited ? `After ${awaited.title}` : "Wait for…"}
       </span>
     </Button>

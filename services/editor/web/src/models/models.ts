@@ -1,0 +1,12 @@
+import { useAnswer } from "@/api/queries";
+import type { Schema } from "@/api/types";
+
+type Model = Schema["Model"];
+
+export const useModels = (workspaceId: string) => useAnswer("list_models", { workspaceId }).data?.models ?? [];
+
+export const chosenOf = (models: Model[], id: string | null | undefined) =>
+  models.find(({ model }) => model === id) ?? models[0];
+
+export const firstRealOf = (models: Model[]) =>
+  models.find(({ isScripted, needsOwnKey }) => !isScripted && !needsOwnKey);
