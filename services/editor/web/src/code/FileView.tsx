@@ -1,8 +1,8 @@
-import { ArrowLeft, AtSign, FileQuestion } from "lucide-react";
+import { ArrowLeft, FileQuestion } from "lucide-react";
 import { useAnswer } from "@/api/queries";
 import { hasCode } from "@/api/refusal";
 import type { Schema } from "@/api/types";
-import { useHandOff } from "@/chat/useHandOff";
+import { ReferenceButton } from "@/chat/ReferenceButton";
 import { useSite } from "@/site/SiteContext";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
@@ -25,21 +25,13 @@ export function FileView({
   onBack: () => void;
 }) {
   const file = useAnswer("read_file", { siteId: useSite().siteId, path });
-  const { referToFile, disabledBecause } = useHandOff();
   return (
     <div className="flex min-w-0 flex-1 flex-col">
       <div className="flex h-10 shrink-0 items-center gap-2 border-b px-3">
         <Button look="quiet" icon={ArrowLeft} label="Back to the files" className="-ml-2 md:hidden" onClick={onBack} />
         <h2 className="flex-1 truncate font-mono text-xs">{path}</h2>
         {owner && <Badge tone={owner === "user" ? "accent" : "neutral"}>{owners[owner]}</Badge>}
-        <Button
-          look="quiet"
-          small
-          icon={AtSign}
-          label="Reference in chat"
-          disabledBecause={disabledBecause}
-          onClick={() => referToFile(path)}
-        />
+        <ReferenceButton to={path} />
         <LockMenu path={path} />
       </div>
       {hasCode(file.error, "not_text") ? (

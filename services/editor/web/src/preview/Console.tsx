@@ -1,6 +1,6 @@
 import { clsx } from "clsx";
-import { AtSign, SquareTerminal } from "lucide-react";
-import { useHandOff } from "@/chat/useHandOff";
+import { SquareTerminal } from "lucide-react";
+import { ReferenceButton } from "@/chat/ReferenceButton";
 import { Badge, tones } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { usePageState } from "./pageState";
@@ -25,7 +25,6 @@ export function ConsoleButton({ isOpen, onToggle }: { isOpen: boolean; onToggle:
 
 export function Console() {
   const lines = usePageState((state) => state.lines);
-  const { referTo, disabledBecause } = useHandOff();
   return (
     <div className="flex h-56 max-h-[40%] shrink-0 flex-col border-t">
       <div className="flex h-9 shrink-0 items-center justify-between border-b pr-1.5 pl-3">
@@ -46,14 +45,7 @@ export function Console() {
                   <Badge>×{repeats}</Badge>
                 </span>
               )}
-              <Button
-                look="quiet"
-                small
-                icon={AtSign}
-                label="Reference in chat"
-                disabledBecause={disabledBecause}
-                onClick={() => referTo({ errors: [{ message: text, page }] })}
-              />
+              <ReferenceButton to={{ message: text, page }} />
             </li>
           ))}
         </ol>
