@@ -1,12 +1,13 @@
 import { Link } from "wouter";
 import { paths } from "@/paths";
 import { Notice } from "@/ui/Notice";
-import { chosenOf, firstRealOf, useModels } from "./models";
+import { chosenOf, useModels } from "./models";
 
 /** Without a `model`, it speaks of the default. */
 export function ScriptedNotice({ workspaceId, model }: { workspaceId: string; model?: string | null | undefined }) {
   const models = useModels(workspaceId);
   if (!chosenOf(models, model)?.isScripted) return null;
+  const hasRealModel = models.some(({ isScripted, needsOwnKey }) => !isScripted && !needsOwnKey);
   const addKey = (
     <Link href={paths.settings(workspaceId, "models")} className="link">
       add a provider’s API key
@@ -16,7 +17,7 @@ export function ScriptedNotice({ workspaceId, model }: { workspaceId: string; mo
     <Notice tone="warning" title="This model is a scripted stand-in">
       <p>
         It plays a demo, whatever you ask. For real work,{" "}
-        {firstRealOf(models) ? "choose another model under the message box" : addKey}.
+        {hasRealModel ? "choose another model under the message box" : addKey}.
       </p>
     </Notice>
   );

@@ -7,6 +7,3 @@ export const useModels = (workspaceId: string) => useAnswer("list_models", { wor
 
 export const chosenOf = (models: Model[], id: string | null | undefined) =>
   models.find(({ model }) => model === id) ?? models[0];
-
-export const firstRealOf = (models: Model[]) =>
-  models.find(({ isScripted, needsOwnKey }) => !isScripted && !needsOwnKey);

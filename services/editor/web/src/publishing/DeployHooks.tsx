@@ -63,8 +63,10 @@ function Actions({ hookId, name }: Schema["DeployHook"]) {
   const site = useSite();
   const target = { siteId: site.siteId, hookId };
   const trigger = async () => {
-    await change("trigger_deploy_hook", target);
-    toast.success("Publishing has started", { description: "Its log is under Releases." });
+    const { anotherFollows } = await change("trigger_deploy_hook", target);
+    toast.success(anotherFollows ? "A publish will follow the running one" : "Publishing has started", {
+      description: "Its log is under Releases.",
+    });
   };
   const remove = () =>
     showDialog(

@@ -8,7 +8,6 @@ import type { Workspace } from "@/api/types";
 import { sendMessage } from "@/chat/composer/sendMessage";
 import { countOf } from "@/format";
 import { ModelMenu } from "@/models/ModelMenu";
-import { firstRealOf, useModels } from "@/models/models";
 import { ScriptedNotice } from "@/models/ScriptedNotice";
 import { paths } from "@/paths";
 import { Button } from "@/ui/Button";
@@ -24,10 +23,7 @@ export function NewSite({ workspace }: { workspace: Workspace }) {
   const [prompt, setPrompt] = useState("");
   const [name, setName] = useState("");
   const [template, setTemplate] = useState<string>();
-  const [chosenModel, chooseModel] = useState<string | null>();
-  const models = useModels(workspaceId);
-  // Somebody who has added a key wants it used.
-  const model = chosenModel === undefined && models[0]?.isScripted ? firstRealOf(models)?.model : chosenModel;
+  const [model, chooseModel] = useState<string | null>(null);
   const creation = useMutation({
     mutationFn: async () => {
       const { siteId } = await call("create_site", {
