@@ -34,20 +34,23 @@ impl Step {
     /// `landings` are those since the copy's old base.
     pub fn conflicts(Rebased { conflicts, defects, lost, .. }: Rebased, landings: &[Landing]) -> Self {
         let mut text = "<plait>\nYour changes cannot be merged yet.".to_owned();
-        text += if conflicts.is_empty() {
+        let is_broken = defects.iter().any(Defect::is_from_merge);
+        text += if conflicts.is_empty() && !is_broken {
             "\n"
         } else {
             " They conflict with changes that reached the site first, which your copy now includes.\n"
         };
-        let conflict_lines = conflicts.iter().map(|Conflict { path, kind, .. }| (path, explain(*kind)));
-        let lines = conflict_lines.chain(defects.iter().map(|Defect { path, detail, .. }| (path, detail.as_str())));
+        let conflict_lines = conflicts.iter().map(|Conflict { path, kind, .. }| (path, explain(*kind).to_owned()));
+        let lines = conflict_lines.chain(defects.iter().map(|Defect { path, detail, .. }| (path, inert(detail))));
         for (path, state) in lines.take(NAMED_PATHS) {
             let _ = writeln!(text, "- {path}: {state}");
         }
         if let unnamed @ 1.. = (conflicts.len() + defects.len()).saturating_sub(NAMED_PATHS) {
             let _ = writeln!(text, "And {unnamed} more; search for `^<<<<<<< `.");
         }
-        let is_involved = |landing: &&Landing| conflicts.iter().any(|conflict| landing.paths.contains(&conflict.path));
+        // A broken import names the importing file, which the other chat need not have touched.
+        let is_involved =
+            |landing: &&Landing| is_broken || conflicts.iter().any(|conflict| landing.paths.contains(&conflict.path));
         for request in landings.iter().filter(is_involved).take(NAMED_LANDINGS).filter_map(Landing::quoted_request) {
             let _ = writeln!(text, "The other chat was asked: {request}");
         }

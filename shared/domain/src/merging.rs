@@ -62,6 +62,17 @@ pub enum DefectKind {
     InvalidJson,
     TooLarge,
     PackagesUnresolved,
+    /// Both sides' lines merged, into a file with an error that neither side has.
+    BrokenByMerge,
+    /// One side removed a file, an export or a package that the other began to import.
+    BrokenImport,
+}
+
+impl Defect {
+    /// Whether it shows only against the two sides, so that the next merge will not find it again.
+    pub fn is_from_merge(&self) -> bool {
+        matches!(self.kind, DefectKind::BrokenByMerge | DefectKind::BrokenImport)
+    }
 }
 
 /// A file that differs between a copy and its base.
@@ -129,21 +140,30 @@ pub struct MergeReport {
     pub conflicts: Vec<Conflict>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub problems: Vec<Defect>,
+    /// Files in which both sides changed the same lines, and that were merged without the agent.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settled: Vec<SitePath>,
 }
 
 impl MergeReport {
-    pub const NOTHING: Self =
-        Self { state: MergeState::Nothing, commit: None, parent: None, conflicts: Vec::new(), problems: Vec::new() };
+    pub const NOTHING: Self = Self {
+        state: MergeState::Nothing,
+        commit: None,
+        parent: None,
+        conflicts: Vec::new(),
+        problems: Vec::new(),
+        settled: Vec::new(),
+    };
 
-    pub fn merged(parent: ObjectId, commit: ObjectId) -> Self {
-        Self { state: MergeState::Merged, commit: Some(commit), parent: Some(parent), ..Self::NOTHING }
+    pub fn merged(parent: ObjectId, commit: ObjectId, settled: Vec<SitePath>) -> Self {
+        Self { state: MergeState::Merged, commit: Some(commit), parent: Some(parent), settled, ..Self::NOTHING }
     }
 
     /// A file that still holds markers is a conflict that was never settled, so it is listed as both.
     pub fn unmerged(mut conflicts: Vec<Conflict>, problems: Vec<Defect>) -> Self {
         let marked = problems.iter().filter(|problem| problem.kind == DefectKind::ConflictMarkers);
         conflicts.extend(marked.map(|problem| Conflict::new(problem.path.clone(), ConflictKind::SameLines)));
-        Self { state: MergeState::Unmerged, commit: None, parent: None, conflicts, problems }
+        Self { state: MergeState::Unmerged, conflicts, problems, ..Self::NOTHING }
     }
 
     /// Carries over what an earlier round of the same turn found out and this one cannot know.
@@ -156,6 +176,9 @@ impl MergeReport {
                 _ => {}
             }
         }
+        self.settled.extend(earlier.into_iter().flat_map(|earlier| earlier.settled.clone()));
+        self.settled.sort();
+        self.settled.dedup();
         self
     }
 }

@@ -17,6 +17,7 @@ pub(crate) enum Attempt {
     Clean {
         head: SiteCopy,
         paths: Vec<SitePath>,
+        settled: Vec<SitePath>,
     },
     /// Clean, but for its lock file.
     NeedsLock(SiteCopy),
@@ -74,7 +75,13 @@ pub(crate) fn attempt(objects: &mut Draft, head: SiteCopy, locks: &Locks, reques
     }
     let commit = objects.write_commit(&Commit { tree, parent: Some(head.base), message: &message })?;
     let paths = objects.diff_first(head.tree, tree, REPORTED_PATHS)?.into_iter().map(|change| change.path).collect();
-    Ok(Attempt::Clean { head: SiteCopy { base: commit, tree }, paths })
+    let mut settled = rebased.settled;
+    // The copy that came back with a lock file is merged already, so only the original tells what was settled.
+    if request.relocked.is_some() {
+        settled.extend(rebase(objects, request.copy, head)?.settled);
+    }
+    settled.truncate(REPORTED_PATHS);
+    Ok(Attempt::Clean { head: SiteCopy { base: commit, tree }, paths, settled })
 }
 
 fn overwrite(objects: &mut Draft, head: SiteCopy, changes: Vec<Change>) -> Result<Rebased> {
@@ -85,5 +92,6 @@ fn overwrite(objects: &mut Draft, head: SiteCopy, changes: Vec<Change>) -> Resul
         defects: Vec::new(),
         conflicts: conflicts.collect(),
         lost: Vec::new(),
+        settled: Vec::new(),
     })
 }

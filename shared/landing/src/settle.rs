@@ -80,8 +80,12 @@ impl Settlement<'_> {
         let label = match attempt {
             Attempt::Blocked(rebased, changes) if outcome.may_resolve_conflicts(turn.mode, turn.conflict_rounds) => {
                 self.pack.attach(self.tx);
-                let (copy, steps) = (rebased.copy, [Step::conflicts(rebased, self.landings)]);
+                let (copy, settled) = (rebased.copy, rebased.settled.clone());
+                let steps = [Step::conflicts(rebased, self.landings)];
                 append_steps(self.tx, turn, Entry { steps: &steps, copy, changes: &changes })?;
+                if let Some(report) = &mut turn.merge {
+                    report.settled.extend(settled);
+                }
                 turn.hand_back();
                 "handed_back"
             }
@@ -112,7 +116,7 @@ impl Settlement<'_> {
             Attempt::Nothing => MergeReport::NOTHING,
             Attempt::Impossible | Attempt::NeedsLock(_) => MergeReport::unmerged(Vec::new(), Vec::new()),
             Attempt::Blocked(rebased, _) => MergeReport::unmerged(rebased.conflicts, rebased.defects),
-            Attempt::Clean { head, paths } => {
+            Attempt::Clean { head, paths, settled } => {
                 self.pack.attach(tx);
                 let (commit, parent) = (head.base, tx.site.head_commit);
                 (tx.site.head_commit, tx.site.head_tree) = (commit, head.tree);
@@ -125,7 +129,7 @@ impl Settlement<'_> {
                     parent,
                     paths,
                 });
-                MergeReport::merged(parent, commit)
+                MergeReport::merged(parent, commit, settled)
             }
         };
         let report = report.after(earlier);

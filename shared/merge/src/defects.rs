@@ -10,7 +10,7 @@ use plait_repo::{Change, Draft, Mode, Node, is_binary};
 
 use crate::{keys::BOM, renames::renames};
 
-const WITH_COMMENTS: ParseOptions = ParseOptions {
+pub(crate) const WITH_COMMENTS: ParseOptions = ParseOptions {
     allow_comments: true,
     allow_trailing_commas: true,
     allow_loose_object_property_names: false,
@@ -80,6 +80,11 @@ fn marker_lines(content: &[u8]) -> usize {
 fn json_error(content: &[u8]) -> Option<String> {
     let text = String::from_utf8_lossy(content);
     serde_json::from_str::<serde::de::IgnoredAny>(text.trim_start_matches(BOM)).err().map(|error| error.to_string())
+}
+
+pub(crate) fn jsonc_value(content: &[u8]) -> Option<serde_json::Value> {
+    let text = str::from_utf8(content).ok()?.trim_start_matches(BOM);
+    Some(parse_to_ast(text, &CollectOptions::default(), &WITH_COMMENTS).ok()?.value?.into())
 }
 
 fn jsonc_error(content: &[u8]) -> Option<String> {

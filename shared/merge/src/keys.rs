@@ -14,6 +14,12 @@ pub(crate) fn object_in(content: &[u8]) -> Option<Map<String, Value>> {
     serde_json::from_slice(content.strip_prefix(BOM.as_bytes()).unwrap_or(content)).ok()
 }
 
+/// Whether two texts hold the same entries. Counting quotes tells if one of them holds a key twice.
+pub(crate) fn are_equal(a: &[u8], b: &[u8]) -> bool {
+    let quotes = |content| memchr::memchr_iter(b'"', content).count();
+    quotes(a) == quotes(b) && object_in(a) == object_in(b)
+}
+
 /// The merged text, and whether any key was set two ways. `None` unless each version is a JSON object.
 pub(crate) fn merge(base: &[u8], site: &[u8], chat: &[u8]) -> Option<(Vec<u8>, bool)> {
     let base = if base.is_empty() { Map::new() } else { object_in(base)? };

@@ -42,6 +42,7 @@ impl Rebased {
         for Change { path, new, .. } in undone {
             self.conflicts.retain(|conflict| conflict.path != path);
             self.defects.retain(|defect| defect.path != path);
+            self.settled.retain(|settled| *settled != path);
             self.lost.extend(new.map(|node| LostVersion {
                 path: path.clone(),
                 kind: ConflictKind::Locked,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::Result;
-use plait_domain::{Conflict, ConflictKind, LostVersion, ObjectId, SitePath};
+use plait_domain::{Conflict, ConflictKind, Defect, DefectKind, LostVersion, ObjectId, SitePath};
 use plait_repo::{Change, Draft, Edits, Mode, Node};
 
 use crate::{
@@ -25,6 +25,8 @@ pub struct Merged {
     pub tree: ObjectId,
     pub conflicts: Vec<Conflict>,
     pub lost: Vec<LostVersion>,
+    pub settled: Vec<SitePath>,
+    pub damage: Vec<Defect>,
 }
 
 type Changes = BTreeMap<SitePath, Change>;
@@ -40,6 +42,8 @@ struct Merge<'a> {
     moved: Option<HashMap<SitePath, SitePath>>,
     conflicts: BTreeMap<SitePath, Conflict>,
     lost: Vec<LostVersion>,
+    settled: Vec<SitePath>,
+    damage: Vec<Defect>,
 }
 
 pub fn merge_trees(objects: &mut Draft, sides: Sides) -> Result<Merged> {
@@ -61,6 +65,8 @@ pub fn merge_trees(objects: &mut Draft, sides: Sides) -> Result<Merged> {
         moved: None,
         conflicts: BTreeMap::new(),
         lost: Vec::new(),
+        settled: Vec::new(),
+        damage: Vec::new(),
     };
 
     merge.follow_renames(&mut chat)?;
@@ -76,7 +82,7 @@ pub fn merge_trees(objects: &mut Draft, sides: Sides) -> Result<Merged> {
         edited = merge.objects.edit(sides.site, &merge.edits)?;
     }
     let conflicts = merge.conflicts.into_values().collect();
-    Ok(Merged { tree: edited.tree, conflicts, lost: merge.lost })
+    Ok(Merged { tree: edited.tree, conflicts, lost: merge.lost, settled: merge.settled, damage: merge.damage })
 }
 
 /// What is done to a symbolic link is not merged, nor is a new executable bit on unchanged contents.
@@ -166,6 +172,15 @@ impl Merge<'_> {
         };
         let (content, conflict) = match merged {
             FileMerge::Clean(content) => (content, None),
+            FileMerge::Settled(content) => {
+                self.settled.push(path.clone());
+                (content, None)
+            }
+            FileMerge::Damaged { content, flaw } => {
+                let detail = format!("merged with another chat's changes, {flaw}");
+                self.damage.push(Defect { path: path.clone(), kind: DefectKind::BrokenByMerge, detail });
+                (content, None)
+            }
             FileMerge::Marked(content) if base.is_none() => (content, Some(ConflictKind::AddedInBoth)),
             FileMerge::Marked(content) => (content, Some(ConflictKind::SameLines)),
             FileMerge::SiteSettingsKept(content) => (content, Some(ConflictKind::PackageSetting)),

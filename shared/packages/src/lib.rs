@@ -129,7 +129,7 @@ impl Packages {
         // The manager edited a stripped manifest; merging by key carries that edit to the real one.
         let real = objects.find_file(tree, &MANIFEST.parse()?)?.map(|file| objects.read(file.id)).transpose()?;
         let edited = folder.read(MANIFEST)?;
-        let FileMerge::Clean(manifest) =
+        let (FileMerge::Clean(manifest) | FileMerge::Settled(manifest)) =
             merge_file(MANIFEST, inputs.manifest().as_bytes(), &real.unwrap_or_default(), &edited)?
         else {
             return Err(

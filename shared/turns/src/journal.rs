@@ -72,7 +72,8 @@ pub fn append_steps(tx: &mut SiteTx, turn: &mut Turn, Entry { steps, copy, chang
         if let Step::Conflicts { conflicts, defects, lost, .. } = step {
             lost_versions::keep(tx, turn, lost);
             turn.phase = Some(if conflicts.is_empty() { MergePhase::Fixing } else { MergePhase::Resolving });
-            turn.dropped_work = conflicts.iter().any(|conflict| conflict.drops_work());
+            turn.dropped_work = conflicts.iter().any(|conflict| conflict.drops_work())
+                || defects.iter().any(|defect| defect.is_from_merge());
             turn.merge = Some(MergeReport::unmerged(conflicts.clone(), defects.clone()).after(turn.merge.as_ref()));
         }
         for (kind, model, usage) in step.charges() {

@@ -69,6 +69,19 @@ test("three chats run at once, and a conflict goes back to its agent", async ({ 
   expect(await call("read_file", { siteId, path: "styles/site.css" })).toEqual({ content: files["styles/site.css"] });
 });
 
+test("a conflict that is settled without the agent is named in the transcript", async ({ team, model, call }) => {
+  const { owner, siteId } = team;
+  const [path, pause] = ["styles/site.css", new Gate()];
+  const adding = (declaration: string) => files["styles/site.css"].replace("}", `  ${declaration};\n}`);
+  model.on("Add space", [[write(path, adding("margin: 1rem"))], ["Nearly there.", pause]]);
+  await owner.open(siteId);
+  await owner.send("Add space");
+  await expect(owner.transcript).toContainText("Nearly there.");
+  await call("write_file", { siteId, path, content: adding("opacity: 0.9") });
+  pause.open();
+  await expect(owner.transcript).toContainText(`Merged automatically with another chat’s changes${path}`);
+});
+
 test("unmerged changes can be discarded, or merged once the way is clear", async ({ team, model, call, page }) => {
   const { owner, siteId } = team;
   const setSite = (content: string) => call("write_file", { siteId, path: "index.html", content });

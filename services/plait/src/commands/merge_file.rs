@@ -21,7 +21,11 @@ pub fn merge_file(MergeFile { base, ours, theirs, path }: MergeFile) -> Result<E
     let [base, site, chat] =
         [&base, &ours, &theirs].map(|file| fs::read(file).with_context(|| format!("reading {}", file.display())));
     let (content, is_clean) = match plait_merge::merge_file(&path, &base?, &site?, &chat?)? {
-        FileMerge::Clean(content) => (content, true),
+        FileMerge::Clean(content) | FileMerge::Settled(content) => (content, true),
+        FileMerge::Damaged { content, flaw } => {
+            eprintln!("plait: the lines of {path} merge, but then {}", super::printable(&flaw));
+            (content, false)
+        }
         FileMerge::Marked(content) | FileMerge::SiteSettingsKept(content) => (content, false),
         FileMerge::Binary => {
             eprintln!("plait: {path} is binary, so our version was kept");

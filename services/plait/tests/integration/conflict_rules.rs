@@ -15,7 +15,7 @@ fn kinds(job: &Job) -> Vec<(&str, ConflictKind)> {
 }
 
 /// Runs `script` in `main` and `rival` in another chat, both from the same site, and lets the rival land first.
-async fn after_rival(site: &Site, script: Script, afterwards: &[Reply], rival: Script) -> Job {
+pub async fn after_rival(site: &Site, script: Script, afterwards: &[Reply], rival: Script) -> Job {
     let ([main, other], gate) = (site.chats().await, Gate::default());
     let script = afterwards.iter().cloned().fold(script.then(done_after(&gate)), Script::then).leaving_conflicts();
     let job = site.send(&main, script).await;

@@ -41,6 +41,7 @@ mod sign_in;
 mod single_sign_on;
 mod steering;
 mod storage;
+mod syntax_merges;
 mod tasks;
 mod team;
 mod telemetry;

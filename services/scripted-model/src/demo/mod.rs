@@ -9,7 +9,7 @@ use crate::{Conversation, Reply};
 pub const SITE: [(&str, &str); 2] =
     [("index.html", include_str!("index.html")), ("style.css", include_str!("style.css"))];
 
-/// Each chat's title and message. The first two add a link at the same place, so one meets a conflict.
+/// Each chat's title and message. The links that the first two add merge by themselves, but their slogans conflict.
 pub const CHATS: [(&str, &str); 3] = [
     ("Menu", "Add a menu page and link to it."),
     ("Visit", "Add a page with our opening hours and link to it."),
@@ -19,6 +19,7 @@ pub const CHATS: [(&str, &str); 3] = [
 const NOT_A_MODEL: &str = "I am Plait's scripted stand-in, not a model, so I can only play the three chats of `plait demo`. \
     For a real one, start Plait with PLAIT_MODEL=anthropic/NAME and ANTHROPIC_API_KEY, or PLAIT_MODEL=openai/NAME and \
     OPENAI_API_KEY.";
+const SLOGAN: &str = "Bread worth waking up for.";
 const HOME_LINK: &str = "      <a href=\"index.html\">Home</a>\n";
 
 pub fn reply(conversation: &Conversation) -> Reply {
@@ -47,11 +48,12 @@ pub fn reply(conversation: &Conversation) -> Reply {
 
 fn add_page(title: &str, words: &str) -> Reply {
     let path = format!("{}.html", title.to_lowercase());
-    let page = SITE[0].1.replace("Corner Bakery", title).replace("Bread worth waking up for.", words);
+    let page = SITE[0].1.replace("Corner Bakery", title).replace(SLOGAN, words);
     let link = format!("{HOME_LINK}      <a href=\"{path}\">{title}</a>\n");
-    Reply::say(format!("I will write the {title} page and add it to the home page's navigation."))
+    Reply::say(format!("I will write the {title} page and announce it on the home page."))
         .call("write_file", json!({"path": path, "content": page}))
         .call("edit_file", json!({"path": "index.html", "old": HOME_LINK, "new": link}))
+        .call("edit_file", json!({"path": "index.html", "old": SLOGAN, "new": words}))
 }
 
 /// While a conflict is the last thing said: reads the marked files, then rewrites them without the markers.

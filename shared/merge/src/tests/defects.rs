@@ -2,7 +2,7 @@ use plait_domain::DefectKind::{self, *};
 
 use super::*;
 
-fn copy_of(objects: &mut Draft, base: Files, files: Files) -> SiteCopy {
+pub(super) fn copy_of(objects: &mut Draft, base: Files, files: Files) -> SiteCopy {
     let base = tree(objects, base);
     SiteCopy {
         base: objects.write_commit(&Commit { tree: base, parent: None, message: "" }).unwrap(),

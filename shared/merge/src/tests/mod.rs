@@ -1,6 +1,12 @@
 mod against_git;
+mod bad_input;
+mod damage;
 mod defects;
+mod disputes;
+mod imports;
 mod packages;
+mod properties;
+mod settling;
 
 use plait_domain::{ConflictKind::*, *};
 use plait_repo::{Mode, *};
@@ -31,6 +37,17 @@ fn check([base, site, chat, expected]: [Files; 4], conflicts: &[(&str, ConflictK
     let merged = merge_trees(objects, Sides { base, site, chat }).unwrap();
     assert_eq!(objects.diff(expected, merged.tree).unwrap(), []);
     assert_eq!(merged.conflicts.iter().map(|c| (c.path.as_str(), c.kind)).collect::<Vec<_>>(), conflicts);
+}
+
+/// The text that `template` gives for one version. `«base¦site¦chat¦merged»` lists what differs between them.
+fn version(template: &str, index: usize) -> String {
+    let parts = template.split(['«', '»']).enumerate();
+    parts.map(|(at, part)| if at % 2 == 0 { part } else { part.split('¦').nth(index).unwrap() }).collect()
+}
+
+fn merged(path: &str, template: &str) -> FileMerge {
+    let [base, site, chat] = [0, 1, 2].map(|index| version(template, index));
+    merge_file(path, base.as_bytes(), site.as_bytes(), chat.as_bytes()).unwrap()
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn the_site_wins_an_entry_set_two_ways_and_the_rest_still_merges() {
 #[test]
 fn a_section_that_one_side_adds_or_empties_merges_by_its_entries() {
     let value_of = |base: &str, site: &str, chat: &str| {
-        let FileMerge::Clean(text) =
+        let (FileMerge::Clean(text) | FileMerge::Settled(text)) =
             merge_file("package.json", base.as_bytes(), site.as_bytes(), chat.as_bytes()).unwrap()
         else {
             panic!()

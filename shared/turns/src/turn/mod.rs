@@ -46,7 +46,7 @@ pub struct Turn {
     /// Until the turn ends, the report of its latest round.
     pub merge: Option<MergeReport>,
     pub phase: Option<MergePhase>,
-    /// The open round put the site's version in place of some of the chat's work, and left no marker to show it.
+    /// The open round dropped some of the chat's work or broke a file, and left no marker to show it.
     pub dropped_work: bool,
     pub(crate) usage: Usage,
     /// The chat's copy when the row was read.

@@ -15,6 +15,8 @@ const labels: Record<Schema["ConflictKind"] | Schema["DefectKind"], string> = {
   invalid_json: "Not valid JSON",
   too_large: "Too large",
   packages_unresolved: "Packages do not resolve",
+  broken_by_merge: "Broken by the merge",
+  broken_import: "Imports something removed",
 };
 
 export function ConflictList({

@@ -50,6 +50,11 @@ export function Outcome({ message, chat }: { message: Message; chat: Chat | unde
           <ConflictList conflicts={merge.conflicts} />
         </Notice>
       )}
+      {merge?.state === "merged" && merge.settled && (
+        <Notice title="Merged automatically with another chat’s changes">
+          <span className="font-mono text-xs wrap-anywhere">{merge.settled.join(", ")}</span>
+        </Notice>
+      )}
     </>
   );
 }

@@ -1,0 +1,45 @@
+//! Lines that merge cleanly into a broken file.
+
+use super::*;
+
+/// Keeps two edits far enough apart for their lines to merge.
+const APART: &str = "\n\n\n\n";
+
+#[track_caller]
+fn flaw(path: &str, template: &str) -> Option<String> {
+    match merged(path, &template.replace('…', APART)) {
+        FileMerge::Damaged { flaw, .. } => Some(flaw),
+        FileMerge::Clean(_) => None,
+        other => panic!("{template}: {other:?}"),
+    }
+}
+
+#[test]
+fn a_flaw_that_neither_side_has_is_found() {
+    for (path, template, expected) in [
+        ("a.json", "{\n«¦\"a\": 1,¦»\n\"y\": 1,…\"x\": 1,\n«¦¦\"a\": 2,»\n\"z\": 1}", "`a` is set twice"),
+        ("a.jsx", "<a\n«¦b=\"1\"¦»\ny…x\n«¦¦b=\"2\"»\n/>", "`b` is set twice"),
+        ("a.ts", "«¦const a = 1;¦»\ny();…x();\n«¦¦const a = 2;»", "`a` has already been declared"),
+        ("a.js", "«¦function a() {}¦»\ny();…x();\n«¦¦function a(b) {}»", "`a` is declared twice"),
+        ("a.ts", "const «a¦b¦a» = 1;…«¦¦use(a);»", "`a` is not defined"),
+        ("a.tsx", "«import A from 'a';¦¦import A from 'a';»\ny();…«¦¦<A />;»", "`A` is not defined"),
+        ("a.js", "«let¦const¦let» a = 1;…«¦¦a = 2;»", "`a` is a constant"),
+        ("a.js", "«let a;¦¦let a;»\ny();…«¦¦use(a);»…x();\n«¦let a;¦»", "`a` is used before"),
+        ("a.js", "f(«¦save(1)¦»…«¦¦load(2)»);", "it does not parse"),
+        ("a.jsx", "function A() {\n«¦if (a) return;¦»\ny();…«¦¦useState();»\n}", "`useState` is called after"),
+        ("a.svelte", "<script>let «a¦b¦a»;</script>…«¦¦<p>{a}</p>»", "`a` is not defined"),
+        ("a.vue", "<script setup>let «a¦b¦a»;</script>…«¦¦<p :id=\"a\"></p>»", "`a` is not defined"),
+        ("a.astro", "---\nlet «A¦B¦A»;\n---…«¦¦<A />»", "`A` is not defined"),
+        ("a.css", ":root {\n«¦--a: 1;¦»\ntop: 0;…left: 0;\n«¦¦--a: 2;»\n}", "`--a` is set twice"),
+    ] {
+        let found = flaw(path, template).unwrap_or_default();
+        assert!(found.contains(expected), "{template}: {found}");
+    }
+}
+
+#[test]
+fn a_flaw_that_a_side_brought_is_not_damage() {
+    assert_eq!(flaw("a.js", "«¦missing();¦»…«¦¦x = { a, a };»"), None);
+    assert_eq!(flaw("a.js", "«¦x = { a, a };¦»…«¦¦y = { a, a };»"), None);
+    assert_eq!(flaw("a.js", "«¦not ( valid¦»…«¦¦run();»"), None);
+}
