@@ -35,7 +35,16 @@ fn nginx_settings(root: &Path, port: u16) -> String {
 /// Requests a second, and CPU microseconds for each, the client's included.
 async fn load(port: u16, host: &str, path: &str, encoding: &str) -> Result<[f64; 2]> {
     let (mut wrk, mut said) = (Command::new("wrk"), String::new());
-    wrk.args(["-t1", "-c64", "-d3s", "-H", &format!("Host: {host}"), "-H", &format!("Accept-Encoding: {encoding}")]);
+    wrk.args([
+        "-t1",
+        "-c64",
+        "-d3s",
+        "--timeout=10s",
+        "-H",
+        &format!("Host: {host}"),
+        "-H",
+        &format!("Accept-Encoding: {encoding}"),
+    ]);
     let running = async {
         said = String::from_utf8(
             wrk.arg(format!("http://127.0.0.1:{port}/{path}")).output().await.context("install wrk")?.stdout,
