@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use anyhow::{Context, Result};
 use plait_accounts::provider_keys;
-use plait_agent::{Ending, Progress};
+use plait_agent::{Ending, Progress, Step};
 use plait_db::Site;
 use plait_domain::{Credits, SiteId, limits};
 use plait_landing::Changes;
@@ -101,6 +101,8 @@ async fn run(worker: &Arc<Worker>, Claimed { turn, site, .. }: &Claimed, mut rec
     (progress.objects, recorder.locks) = (objects, (site.locks_version, locks));
     let unmerged_base = if turn.step_count == 0 { progress.copy.base } else { head.base };
     let changes = if current.is_compaction() { Changes::ToKeep } else { Changes::ToMerge };
+    let is_damaged = matches!(current.steps.last(), Some(Step::Conflicts { defects, .. }) if defects.iter().any(|defect| defect.is_from_merge()));
+    let damaged_copy = is_damaged.then_some(progress.copy);
     let turn = plait_agent::Turn {
         site: site.id,
         workspace: site.workspace,
@@ -119,7 +121,11 @@ async fn run(worker: &Arc<Worker>, Claimed { turn, site, .. }: &Claimed, mut rec
     let ending = worker.agent.run(turn, &mut progress, &mut recorder, &stop).await?;
 
     let has_changes = progress.objects.find_tree_of(progress.copy.base)? != Some(progress.copy.tree);
-    let changes = if has_changes { changes } else { Changes::None };
+    let changes = match () {
+        () if damaged_copy == Some(progress.copy) => Changes::Unrepaired,
+        () if has_changes => changes,
+        () => Changes::None,
+    };
     recorder.write(&mut progress, Write::Finish { ending: &ending, changes }).await.map(drop)
 }
 

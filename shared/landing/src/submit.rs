@@ -39,6 +39,8 @@ pub enum Changes {
     ToMerge,
     /// An earlier turn's, which no agent has looked at in this one.
     ToKeep,
+    /// A merge found them damaged, and the agent changed nothing. Another merge could no longer see that.
+    Unrepaired,
 }
 
 /// Records a turn's last steps and gives up its claim. With no changes it ends here. The caller commits.
@@ -49,7 +51,10 @@ pub async fn finish_turn(db: &Db, claim: Claim, entry: Entry<'_>, changes: Chang
     let turn = claim.turn_in(&mut queues)?;
     append_steps(tx, turn, entry)?;
     // No marker would stop this copy from landing without the work that the agent never got to settle.
-    let outstanding = turn.merge.clone().filter(|_| turn.dropped_work && ending.outcome != Outcome::Finished);
+    let outstanding = turn
+        .merge
+        .clone()
+        .filter(|_| changes == Changes::Unrepaired || turn.dropped_work && ending.outcome != Outcome::Finished);
     turn.begin_merging(ending.clone());
     if turn.chat_key.is_task() {
         let report = entry

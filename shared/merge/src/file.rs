@@ -1,6 +1,7 @@
 //! Merges two versions of one file: by lines, and by syntax where that conflicts or does damage.
 
 use anyhow::Result;
+use git2::FileFavor;
 use plait_repo::is_binary;
 
 use crate::{
@@ -48,7 +49,8 @@ pub fn merge_file(path: &str, base: &[u8], site: &[u8], chat: &[u8]) -> Result<F
         });
     }
 
-    let Some(versions) = Versions::of(path, contents) else {
+    // Two new files are two takes on one thing, not two lists of additions.
+    let Some(versions) = Versions::of(path, contents).filter(|_| !base.trim_ascii().is_empty()) else {
         return Ok(if is_clean { FileMerge::Clean(content) } else { FileMerge::Marked(content) });
     };
     if is_clean {
@@ -67,4 +69,14 @@ pub fn merge_file(path: &str, base: &[u8], site: &[u8], chat: &[u8]) -> Result<F
         }
         None => FileMerge::Marked(content),
     })
+}
+
+/// What is wrong with a marked file whichever side its disputes go to. Resolving them would not bring that to light.
+pub(crate) fn flaw_beside_markers(path: &str, contents: [&[u8]; 3]) -> Result<Option<String>> {
+    let Some(versions) = Versions::of(path, contents) else { return Ok(None) };
+    let flaw_with = |side| anyhow::Ok(versions.damage_in(&lines::merge_favouring(contents, side)?.content));
+    let Some(flaw) = flaw_with(FileFavor::Ours)?.filter(|flaw| !flaw.starts_with("it does not parse")) else {
+        return Ok(None);
+    };
+    Ok(flaw_with(FileFavor::Theirs)?.filter(|other| *other == flaw))
 }

@@ -1,7 +1,7 @@
 //! Git's merge by lines, and its markers.
 
 use anyhow::Result;
-use git2::{MergeFileInput, MergeFileOptions};
+use git2::{FileFavor, MergeFileInput, MergeFileOptions};
 
 pub(crate) struct LineMerge {
     pub content: Vec<u8>,
@@ -9,13 +9,17 @@ pub(crate) struct LineMerge {
 }
 
 pub(crate) fn merge(versions: [&[u8]; 3]) -> Result<LineMerge> {
+    merge_favouring(versions, FileFavor::Normal)
+}
+
+pub(crate) fn merge_favouring(versions: [&[u8]; 3], side: FileFavor) -> Result<LineMerge> {
     let [base, site, chat] = versions.map(|content| {
         let mut input = MergeFileInput::new();
         input.content(content);
         input
     });
     let mut options = MergeFileOptions::new();
-    options.our_label("site")?.their_label("this chat")?;
+    options.favor(side).our_label("site")?.their_label("this chat")?;
     let merged = git2::merge_file(&base, &site, &chat, Some(&mut options))?;
     Ok(LineMerge { content: merged.content().to_vec(), is_clean: merged.is_automergeable() })
 }

@@ -7,7 +7,9 @@ use plait_domain::{Conflict, ConflictKind, Defect, DefectKind, LostVersion, Obje
 use plait_repo::{Change, Draft, Edits, Mode, Node};
 
 use crate::{
-    FileMerge, merge_file,
+    FileMerge,
+    file::flaw_beside_markers,
+    merge_file,
     packages::{Manager, Project},
     renames::renames,
 };
@@ -166,9 +168,15 @@ impl Merge<'_> {
     ) -> Result<(Node, Option<ConflictKind>)> {
         let mode = if base.is_some_and(|base| base.mode == chat.mode) { site.mode } else { chat.mode };
         let base_content = base.map(|base| self.objects.read(base.id)).transpose()?.unwrap_or_default();
+        let (site_content, chat_content) = (self.objects.read(site.id)?, self.objects.read(chat.id)?);
         let merged = match site.mode {
             Mode::Symlink => FileMerge::Binary,
-            _ => merge_file(path.as_str(), &base_content, &self.objects.read(site.id)?, &self.objects.read(chat.id)?)?,
+            _ => merge_file(path.as_str(), &base_content, &site_content, &chat_content)?,
+        };
+        let broken = |flaw| Defect {
+            path: path.clone(),
+            kind: DefectKind::BrokenByMerge,
+            detail: format!("merged with another chat's changes, {flaw}"),
         };
         let (content, conflict) = match merged {
             FileMerge::Clean(content) => (content, None),
@@ -177,12 +185,16 @@ impl Merge<'_> {
                 (content, None)
             }
             FileMerge::Damaged { content, flaw } => {
-                let detail = format!("merged with another chat's changes, {flaw}");
-                self.damage.push(Defect { path: path.clone(), kind: DefectKind::BrokenByMerge, detail });
+                self.damage.push(broken(flaw));
                 (content, None)
             }
             FileMerge::Marked(content) if base.is_none() => (content, Some(ConflictKind::AddedInBoth)),
-            FileMerge::Marked(content) => (content, Some(ConflictKind::SameLines)),
+            FileMerge::Marked(content) => {
+                self.damage.extend(
+                    flaw_beside_markers(path.as_str(), [&base_content, &site_content, &chat_content])?.map(broken),
+                );
+                (content, Some(ConflictKind::SameLines))
+            }
             FileMerge::SiteSettingsKept(content) => (content, Some(ConflictKind::PackageSetting)),
             FileMerge::Binary => return Ok((site, Some(ConflictKind::BinaryChanged))),
         };

@@ -51,16 +51,20 @@ async fn what_a_merge_would_break_goes_back_to_the_agent_to_fix() {
 }
 
 #[tokio::test]
-async fn a_turn_that_fails_before_fixing_what_its_merge_broke_lands_nothing() {
+async fn a_turn_that_does_not_fix_what_its_merge_broke_lands_nothing() {
     let cluster = setup().start().await;
-    let site = cluster.site(&[("lib.js", "export {};\n")]).await;
-    let own = Script::writing("page.js", "import './lib';\n");
-    let job = after_rival(&site, own, &[Reply::error(401, "No")], Script::running("rm lib.js")).await;
+    for (reply, status) in
+        [(Reply::error(401, "No"), JobStatus::Failed), (Reply::say("It looks fine."), JobStatus::Finished)]
+    {
+        let site = cluster.site(&[("lib.js", "export {};\n")]).await;
+        let own = Script::writing("page.js", "import './lib';\n");
+        let job = after_rival(&site, own, &[reply], Script::running("rm lib.js")).await;
 
-    assert_eq!(outcome(&job), (JobStatus::Failed, MergeState::Unmerged));
-    assert_eq!(job.merge.unwrap().problems[0].kind, DefectKind::BrokenImport);
-    site.expect_gone("lib.js");
-    site.audit(&cluster).await;
+        assert_eq!(outcome(&job), (status, MergeState::Unmerged));
+        assert_eq!(job.merge.unwrap().problems[0].kind, DefectKind::BrokenImport);
+        site.expect_gone("lib.js");
+        site.audit(&cluster).await;
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::{hash::Hasher, ops::Range};
 
+use oxc_ast::AstType;
 use rustc_hash::FxHasher;
 
 use super::tree::{Kind, Node, Order, Role, hash_of};
@@ -81,10 +82,11 @@ impl<'s> Node<'s> {
 
     fn sealed(mut self) -> Self {
         let (mut hasher, mut at) = (FxHasher::default(), self.span.start);
+        let counts_separators = matches!(self.kind, Kind::Script(AstType::ArrayPattern | AstType::ForStatement));
         for child in &mut self.children {
             child.lead = &self.source[at..child.span.start];
             at = child.span.end + child.tail.len();
-            if child.kind != Kind::Token || !matches!(child.text(), ";" | ",") {
+            if counts_separators || child.kind != Kind::Token || !matches!(child.text(), ";" | ",") {
                 hasher.write_u64(child.hash);
             }
         }
@@ -106,7 +108,7 @@ impl Gaps {
                 }
                 Self::Lines(order) => Node::prose(source, Kind::Line, line()).with(Role::entry(order)),
                 Self::Sentences => {
-                    Node::prose(source, Kind::Line, at..at + sentence_length(rest)).with(Role::entry(Order::Peer))
+                    Node::prose(source, Kind::Line, at..at + sentence_length(rest)).with(Role::entry(Order::Fixed))
                 }
                 Self::Code if rest.starts_with("//") => comment(source, line()),
                 Self::Code if rest.starts_with("/*") => {

@@ -1,5 +1,7 @@
 //! What a merged file must pass, whichever way it was made.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -11,6 +13,8 @@ use super::{
 
 /// Smaller entries, such as one attribute, are often added in two places by chance.
 const LEAST_DOUBLED_WORDS: usize = 8;
+const NAMED_FLAWS: usize = 20;
+const CLASSES_COMPARED: usize = 100;
 
 /// Something wrong with `merged` beyond what the sides brought. A version is parsed only when that is in doubt.
 pub(super) fn new_flaw(
@@ -39,7 +43,8 @@ pub(super) fn new_flaw(
         };
         counts.retain(|_, counts| !is_explained(*counts));
     }
-    flaws.iter().find(|flaw| counts.contains_key(flaw.as_str())).cloned()
+    let new: BTreeSet<&str> = counts.into_keys().collect();
+    (!new.is_empty()).then(|| Vec::from_iter(new.into_iter().take(NAMED_FLAWS)).join(", and "))
 }
 
 /// Keys, attributes and members that stand twice among their siblings.
@@ -51,6 +56,63 @@ pub(super) fn repeated_names(root: &Node) -> Vec<String> {
         flaws.extend(repeats.map(|name| format!("`{name}` is set twice")));
     }
     flaws
+}
+
+/// Ids and link labels that stand twice anywhere, and tables whose rows do not line up.
+pub(super) fn page_flaws(root: &Node) -> Vec<String> {
+    let (mut flaws, mut seen) = (Vec::new(), FxHashSet::default());
+    for node in root.descendants() {
+        let id =
+            node.name().filter(|name| name.starts_with('#') && !name.contains('{') && node.text().starts_with('<'));
+        let label = node
+            .text()
+            .split_once("]: ")
+            .filter(|_| node.kind == Kind::Line)
+            .and_then(|(label, _)| label.strip_prefix('['));
+        flaws.extend(id.or(label).filter(|name| !seen.insert(*name)).map(|name| format!("`{name}` stands twice")));
+
+        let cells = |row: &Node| match node.kind {
+            Kind::Other("table") => Some(row.text().trim_matches('|').replace("\\|", "").matches('|').count()),
+            _ => row
+                .text()
+                .starts_with("<tr")
+                .then(|| row.children.iter().filter(|cell| cell.is_item() && cell.text().starts_with("<t")).count()),
+        };
+        let mut widths = node.children.iter().filter(|row| row.is_item()).filter_map(cells);
+        if widths.next().is_some_and(|first| widths.any(|width| width != first)) {
+            flaws.push("the rows of a table have different numbers of cells".to_owned());
+        }
+    }
+    flaws
+}
+
+/// One element's classes can be spread over several strings, which the merge of one string does not see.
+pub(super) fn keeps_rivals_apart([_, site, chat]: [&Node; 3], merged: &Node) -> bool {
+    fn attributes<'a>(root: &'a Node<'a>) -> impl Iterator<Item = &'a Node<'a>> {
+        root.descendants().filter(|node| matches!(node.name(), Some("class" | "className")))
+    }
+    fn classes<'a>(attribute: &'a Node<'a>) -> Vec<&'a Node<'a>> {
+        attribute.descendants().filter(|node| node.kind == Kind::Class).take(CLASSES_COMPARED).collect()
+    }
+    let written: FxHashMap<u64, &Node> =
+        attributes(site).chain(attributes(chat)).map(|attribute| (attribute.hash, attribute)).collect();
+    let were_together = |a: &Node, b: &Node| {
+        written
+            .values()
+            .any(|attribute| [a, b].iter().all(|class| attribute.descendants().any(|node| node.hash == class.hash)))
+    };
+    attributes(merged).filter(|attribute| !written.contains_key(&attribute.hash)).map(classes).all(|classes| {
+        let mut pairs = classes.iter().enumerate().flat_map(|(at, a)| classes[..at].iter().map(move |b| (a, b)));
+        pairs.all(|(a, b)| !a.role.rivals.is_some_and(|rivals| rivals(a, b)) || were_together(a, b))
+    })
+}
+
+/// A template's own names have no scopes here, but one that a side did away with and the other began to use was renamed.
+pub(super) fn revives_no_name([base, site, chat]: [&Parsed; 3], merged: &Parsed) -> bool {
+    let names = base.template_names.intersection(&merged.template_names);
+    names
+        .filter(|name| !merged.declared.contains(name.as_str()))
+        .all(|name| [site, chat].iter().all(|side| side.template_names.contains(name)))
 }
 
 /// Two entries can run into one, as paragraphs do without a blank line, or statements without a semicolon.
@@ -84,8 +146,11 @@ pub(super) fn keeps_every_edit([base, site, chat]: [&Node; 3], merged: &Node) ->
         let sum = site + chat - base;
         (sum.min(site).min(chat)..=sum.max(site).max(chat)).contains(&merged)
     };
-    let is_doubled = |(node, counts): &(&Node, [isize; 4])| {
-        *counts == [0, 1, 1, 2] && Words::of_content(node).len() >= LEAST_DOUBLED_WORDS
+    let is_mishandled = |(node, counts): &(&Node, [isize; 4])| {
+        let is_component = || node.text().strip_prefix('<').is_some_and(|tag| tag.starts_with(char::is_uppercase));
+        // Added by both in different places; or deleted by one, and kept only because the other moved it.
+        [[0, 1, 1, 2], [1, 1, 0, 1], [1, 0, 1, 1]].contains(counts)
+            && (is_component() || Words::of_content(node).len() >= LEAST_DOUBLED_WORDS)
     };
-    words.values().all(is_accounted_for) && !entries.values().any(is_doubled)
+    words.values().all(is_accounted_for) && !entries.values().any(is_mishandled)
 }

@@ -95,7 +95,7 @@ pub(super) fn meet<'t>(
                     ours == theirs
                         || !a.children.is_empty() && our_words.1.likeness(&their_words.1) >= SAME_DESPITE_NAMES
                 }
-                _ => are_alike(&our_words, their_words),
+                _ => is_one_new_component(a, b, base) || are_alike(&our_words, their_words),
             };
             if is_clash {
                 meetings.clashes.extend([ours.region, theirs.region]);
@@ -103,6 +103,13 @@ pub(super) fn meet<'t>(
         }
     }
     meetings
+}
+
+/// Both add a component that the list did not have, such as a `<Navbar>`, with nothing to tell the two apart.
+fn is_one_new_component(a: &Node, b: &Node, base: &[Node]) -> bool {
+    let tag = |node: &Node| node.children.first().and_then(|tag| tag.role.receiver);
+    let is_component = a.text().strip_prefix('<').is_some_and(|tag| tag.starts_with(char::is_uppercase));
+    is_component && tag(a).is_some() && tag(a) == tag(b) && base.iter().all(|sibling| tag(sibling) != tag(a))
 }
 
 /// Siblings share boilerplate, so it is the new words that tell whether two of them say the same.
@@ -166,7 +173,8 @@ fn arrange<'a, 't>(
     }
 
     // A comment stays beside what it describes: the entry that it ends the line of, or else the next one.
-    let is_trailing = |one: &&Insertion| one.node.kind == Kind::Comment && !one.node.lead.contains('\n');
+    let is_trailing =
+        |one: &&Insertion| one.node.kind == Kind::Comment && !one.node.lead.contains('\n') && one.node.span.start > 0;
     let is_leading = |one: &&Insertion| one.node.kind == Kind::Comment && !is_trailing(one);
     let rank = |run: &[&Insertion]| {
         let first_item = run.iter().find(|one| one.node.is_item()).map_or(0, |one| one.node.role.rank);

@@ -66,7 +66,8 @@ impl<'t> Merger<'t> {
             |node: &Node| node.kind == site.kind && node.separator == site.separator && !node.children.is_empty();
         let is_indivisible = undisputed.is_none()
             && [(site, chat), (chat, site)].into_iter().any(|(one, other)| {
-                one.role.is_value || base.is_some_and(|base| adds_to_former_receiver(base, one, other))
+                one.role.is_value
+                    || base.is_some_and(|base| is_relabelled(base, one) || adds_to_former_receiver(base, one, other))
             });
         if !is_indivisible && [base, Some(site), Some(chat)].into_iter().flatten().all(is_alike) {
             self.merge_children([base, Some(site), Some(chat)]);
@@ -133,6 +134,11 @@ impl<'t> Merger<'t> {
             self.text += child.tail;
         }
     }
+}
+
+/// An element or an object that has another link, id or title is another thing, whatever boilerplate it kept.
+fn is_relabelled(base: &Node, one: &Node) -> bool {
+    base.text().starts_with(['<', '{']) && base.name().zip(one.name()).is_some_and(|(before, now)| before != now)
 }
 
 /// Whether `one` passes something new to a tag or a function that `other` has replaced.

@@ -85,7 +85,9 @@ impl<'a> Versions<'a> {
             let merged = self.language.parse(&text).ok()?;
             let is_sound = checks::new_flaw(Ok(&merged), |version| Some(versions[version].flaws.clone())).is_none()
                 && checks::keeps_entries_apart(&merged.root, &entry_starts)
-                && checks::keeps_every_edit(roots, &merged.root);
+                && checks::keeps_every_edit(roots, &merged.root)
+                && checks::keeps_rivals_apart(roots, &merged.root)
+                && checks::revives_no_name(versions.each_ref(), &merged);
             is_sound.then(|| Outcome::Settled(self.encoding.apply(text.clone())))
         })
     }

@@ -8,7 +8,7 @@ use super::{
     insertions::{self, Insertion},
     moves::{self, Carried},
     other,
-    tree::Node,
+    tree::{Kind, Node},
     words::Words,
 };
 
@@ -161,7 +161,14 @@ impl<'t> Lists<'t> {
                     [_, Some(kept), None] => (CHAT, kept),
                     [_, None, None] if base.is_item() => {
                         let words = Words::of(base.text());
-                        if one_sided.iter().any(|new| words.share_in(new) >= REWORKED) {
+                        let replaces_it = |side: usize| {
+                            new_nodes[side].iter().any(|new| {
+                                base.kind == Kind::Class && base.role.rivals.is_some_and(|rivals| rivals(base, new))
+                            })
+                        };
+                        if replaces_it(SITE) != replaces_it(CHAT)
+                            || one_sided.iter().any(|new| words.share_in(new) >= REWORKED)
+                        {
                             region.dispute = Some(Dispute::Overlap);
                         }
                         continue;

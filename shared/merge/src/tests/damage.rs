@@ -31,10 +31,31 @@ fn a_flaw_that_neither_side_has_is_found() {
         ("a.vue", "<script setup>let «a¦b¦a»;</script>…«¦¦<p :id=\"a\"></p>»", "`a` is not defined"),
         ("a.astro", "---\nlet «A¦B¦A»;\n---…«¦¦<A />»", "`A` is not defined"),
         ("a.css", ":root {\n«¦--a: 1;¦»\ntop: 0;…left: 0;\n«¦¦--a: 2;»\n}", "`--a` is set twice"),
+        ("a.css", ":root { «--a¦--b¦--a»: 1 }…«¦¦p { top: var(--a) }»", "`--a` is not defined"),
+        ("a.scss", "«$a¦$b¦$a»: 1;…«¦¦p { top: $a; }»", "`$a` is not defined"),
+        ("a.ts", "«let a, b;¦¦let a, b;»\ny();…«¦¦a(b);»", "`a` is not defined, and `b` is not defined"),
+        ("a.ts", "«¦export { A } from 'a';¦»\ny();…x();\n«¦¦export { A } from 'b';»", "`A` is exported twice"),
+        ("a.tsx", "«¦export default 1;¦»\ny();…x();\n«¦¦export default 2;»", "`export default` is set twice"),
+        ("a.tsx", "«¦import z from 'z';¦»\n// a…// b\n«¦¦'use client';»\nx();", "does not come first"),
+        ("a.js", "function f() {\n«a();¦return a();¦a();»…«¦¦b();»\n}", "code follows a `return`"),
+        ("a.html", "«¦<p id=\"faq\">A</p>¦»\n<hr>…<br>\n«¦¦<div id=\"faq\">Why us</div>»", "`#faq` stands twice"),
     ] {
         let found = flaw(path, template).unwrap_or_default();
         assert!(found.contains(expected), "{template}: {found}");
     }
+}
+
+#[test]
+fn a_flaw_is_found_beside_markers_too() {
+    let versions =
+        ["let a;\n\n\nt = 1;\n\n\n", "\n\nt = 2;\n\n\n", "let a;\n\n\nt = 3;\n\n\na();\n"].map(str::as_bytes);
+    assert_eq!(crate::file::flaw_beside_markers("a.js", versions).unwrap().as_deref(), Some("`a` is not defined"));
+}
+
+#[test]
+fn a_word_in_a_template_is_not_always_a_name() {
+    assert_eq!(flaw("a.svelte", "<script>«let form;¦¦let form;»</script>…«¦¦<form></form>»"), None);
+    assert_eq!(flaw("a.vue", "<script setup>«let title;¦¦let title;»</script>…«¦¦<p :id=\"t('title')\"></p>»"), None);
 }
 
 #[test]

@@ -17,7 +17,10 @@ fn imports_and_exports_added_on_both_sides_are_all_kept() {
     settles("a.ts", "import { a«¦, b¦, c¦, b, c» } from 'm';\n");
     settles("a.ts", "«¦import { a } from 'm';¦import { b } from 'm';¦import { a, b } from 'm';»\nrun();\n");
     settles("a.ts", "export { «a, b¦b¦a, b, c¦b, c» } from './m';\n");
-    settles("a.js", "«¦export const a = 1;¦export function b() {}¦export const a = 1;\nexport function b() {}»\n");
+    settles(
+        "a.js",
+        "// a\n«¦export const a = 1;¦export function b() {}¦export const a = 1;\nexport function b() {}»\n",
+    );
     settles("a.js", "const { a«¦, b¦, c¦, b, c» } = require('m');\n");
 }
 

@@ -34,19 +34,4 @@ onCommand("go", ({ page }) => {
   // A frame's entries would fill the history of the editor's tab.
   if (url) location.replace(url);
 });
-onCommand("history", ({ delta }) => {
-  if (typeof delta !== "number" || !Number.isInteger(delta)) return;
-  // A frame shares its history with the editor, which must not be the one to go back.
-  const entries = /** @type {FrameHistory | undefined} */ (Reflect.get(window, "navigation"));
-  if (!entries?.currentEntry) return history.go(delta);
-  const entry = entries.entries()[entries.currentEntry.index + delta];
-  if (entry) entries.traverseTo(entry.key);
-});
 onCommand("reload", () => location.reload());
-
-/**
- * @typedef {object} FrameHistory The part of the Navigation API in use here.
- * @property {{ index: number } | null} currentEntry
- * @property {() => { key: string }[]} entries
- * @property {(key: string) => unknown} traverseTo
- */

@@ -76,7 +76,7 @@ impl<'s> Reader<'s> {
             let below = std::iter::from_fn(|| blocks.next_if(|(_, next)| next.is_none_or(|next| next > level)));
             let mut parts = self.sections(below.collect());
             let span = node.span.start..parts.last().unwrap_or(&node).span.end;
-            let role = Role::named(Order::Peer, node.text());
+            let role = Role::named(Order::Peer, node.text().to_lowercase().trim_end_matches(['s', '?', ':', '!']));
             parts.push(node);
             nodes.push(
                 Node::branch(self.source, Kind::Section(level), span, parts, Gaps::Lines(Order::Peer)).with(role),

@@ -66,7 +66,16 @@ impl<'s> Reader<'s> {
                 self.note_names(text);
                 return Ok(Node::branch(source, kind, span, Vec::new(), Gaps::Verbatim));
             }
-            "tag_name" if dialect != Dialect::Html => self.note_names(text),
+            "tag_name" if dialect == Dialect::Vue && text.contains('-') => {
+                let capitalised =
+                    |word: &str| word.get(..1).unwrap_or_default().to_uppercase() + word.get(1..).unwrap_or_default();
+                self.note_names(&text.split('-').map(capitalised).collect::<String>());
+            }
+            "tag_name"
+                if dialect != Dialect::Html && text.contains(|next: char| next.is_uppercase() || next == '.') =>
+            {
+                self.note_names(text)
+            }
             _ => {}
         }
         if node.child_count() == 0 {
@@ -89,7 +98,7 @@ impl<'s> Reader<'s> {
                 ("quoted_attribute_value", _, Some("class")) if !text.contains('{') => class_string(source, kind, span),
                 ("quoted_attribute_value", _, Some(name)) if dialect == Dialect::Vue => {
                     if name.starts_with([':', '@', '#']) || name.starts_with("v-") {
-                        self.note_names(text);
+                        self.note_names(text.get(1..text.len() - 1).unwrap_or_default());
                     }
                     Node::branch(source, kind, span, Vec::new(), Gaps::Verbatim)
                 }
@@ -103,9 +112,10 @@ impl<'s> Reader<'s> {
 
     /// Templates are not parsed for scopes: any word but a property may name something from the script.
     fn note_names(&mut self, code: &str) {
-        let paths = code.split(|next: char| !next.is_alphanumeric() && !matches!(next, '_' | '.'));
+        let outside_strings = code.split(['\'', '"']).step_by(2).collect::<Vec<_>>().join(" ");
+        let paths = outside_strings.split(|next: char| !next.is_alphanumeric() && !matches!(next, '_' | '.'));
         let names = paths.filter_map(|path| path.trim_start_matches("...").split('.').next());
-        self.used.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
+        self.template_names.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
     }
 }
 
@@ -116,7 +126,13 @@ fn role_of(node: Syntax, attribute: Option<&str>, parts: &[Node]) -> Role {
         (Some(name), _) if name.starts_with("{...") => Role::entry(Order::Fixed),
         // Svelte allows several listeners for one event.
         (Some(name), _) if name.starts_with("on:") => Role::named(Order::Peer, name),
-        (Some(name), _) => Role::key(Order::Peer, name),
+        // Together these mean something that neither means alone.
+        (Some(name @ ("v-if" | "v-else" | "v-else-if" | "v-for")), _) => Role::key(Order::Fixed, name),
+        (Some(name), _) => match name.trim_start_matches("v-bind").trim_start_matches(':').replace("v-on:", "@") {
+            // Vue joins the bound form of these with the plain one.
+            plain if plain == "class" || plain == "style" => Role::key(Order::Peer, name),
+            plain => Role::key(Order::Peer, plain),
+        },
         (_, "start_tag" | "self_closing_tag") => {
             Role { receiver: parts.get(1).map(|name| name.hash), ..Role::default() }
         }

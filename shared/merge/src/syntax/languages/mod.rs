@@ -15,7 +15,7 @@ use oxc_span::SourceType;
 use raffia::Syntax;
 
 use self::{
-    lists::{IDENTIFYING, element_name, is_pipeline, labelled},
+    lists::{IDENTIFYING, element, is_pipeline, labelled},
     markup::Dialect,
 };
 use super::{checks, tree::Node};
@@ -47,6 +47,8 @@ pub(super) struct Parsed<'s> {
     pub root: Node<'s>,
     /// Each is a sentence with no position in it, so that versions can be compared.
     pub flaws: Vec<String>,
+    pub declared: BTreeSet<&'s str>,
+    pub template_names: BTreeSet<String>,
 }
 
 /// How a file is tied to others.
@@ -75,8 +77,10 @@ struct Reader<'s> {
     links: Links,
     /// Names that the top level of a script declares.
     declared: BTreeSet<&'s str>,
-    /// Names that a script or a template takes from outside itself.
+    /// Names that a script or a style sheet takes from outside itself.
     used: BTreeSet<String>,
+    /// The words of a template's expressions, any of which may be such a name.
+    template_names: BTreeSet<String>,
 }
 
 impl Language {
@@ -118,11 +122,12 @@ impl Language {
     pub(super) fn parse(self, source: &str) -> Read<Parsed<'_>> {
         let mut reader = Reader { source, ..Reader::default() };
         let root = reader.read(self, 0..source.len())?.into_root();
-        let Reader { mut flaws, declared, used, .. } = reader;
-        let undefined = used.iter().filter(|name| !declared.contains(name.as_str()));
+        let Reader { mut flaws, declared, used, template_names, .. } = reader;
+        let undefined = used.union(&template_names).filter(|name| !declared.contains(name.as_str()));
         flaws.extend(undefined.map(|name| format!("`{name}` is not defined")));
         flaws.extend(checks::repeated_names(&root));
-        Ok(Parsed { root, flaws })
+        flaws.extend(checks::page_flaws(&root));
+        Ok(Parsed { root, flaws, declared, template_names })
     }
 
     pub(super) fn links(self, source: &str) -> Option<Links> {

@@ -1,6 +1,6 @@
 //! CSS and SCSS.
 
-use std::{collections::HashSet, ops::Range};
+use std::ops::Range;
 
 use raffia::{
     ParserBuilder, Spanned, Syntax,
@@ -13,6 +13,9 @@ use crate::syntax::{
     tree::{Kind, Node, Order, Role},
 };
 
+/// A rule that sets more than this, counted for each of its selectors, is taken to override any other.
+const SETTINGS_COMPARED: usize = 500;
+
 impl<'s> Reader<'s> {
     pub(super) fn style(&mut self, syntax: Syntax, span: Range<usize>) -> Read<Node<'s>> {
         let sheet = ParserBuilder::new(&self.source[span.clone()]).syntax(syntax).build().parse::<Stylesheet>();
@@ -24,6 +27,22 @@ impl<'s> Reader<'s> {
         let depth = descend(depth)?;
         let parts = list.iter().map(|statement| self.statement(statement, offset, depth)).collect::<Read<_>>()?;
         Ok(Node::branch(self.source, Kind::Other("block"), span, parts, Gaps::Code))
+    }
+
+    /// A variable with a fallback needs no definition.
+    fn note_variables(&mut self, property: &'s str, value: &str) {
+        self.declared.extend(property.starts_with(['-', '$']).then_some(property));
+        let starts =
+            value.match_indices("var(--").map(|(at, _)| at + 4).chain(value.match_indices('$').map(|(at, _)| at));
+        let names = starts.map(|at| {
+            let length = value[at + 1..].find(|next: char| !next.is_alphanumeric() && !"-_".contains(next));
+            value[at..].split_at(length.map_or(value.len() - at, |length| length + 1))
+        });
+        self.used.extend(
+            names
+                .filter(|(name, rest)| name.starts_with('$') || !rest.starts_with(','))
+                .map(|(name, _)| name.to_owned()),
+        );
     }
 
     /// A head, which is one value, and then a block or a semicolon.
@@ -45,11 +64,16 @@ impl<'s> Reader<'s> {
         let role = match (colon, block) {
             (Some(colon), _) => {
                 let property = source[span.start..placed(colon).start].trim_ascii();
+                self.note_variables(property, source.get(placed(colon).end..head.span.end).unwrap_or_default());
                 // A plain property may repeat, as a fallback for older browsers.
                 let named = if property.starts_with("--") { Role::key } else { Role::named };
                 Role { rivals: Some(is_shorthand_pair), ..named(Order::Peer, property) }
             }
-            (None, Some(_)) => Role { rivals: Some(override_each_other), ..Role::named(Order::Peer, words) },
+            (None, Some(_)) => Role {
+                rivals: Some(override_each_other),
+                rank: words.starts_with("@media").into(),
+                ..Role::named(Order::Peer, words)
+            },
             // Imports, includes and the like bring in rules that may override each other.
             (None, None) => Role::named(Order::Fixed, words),
         };
@@ -70,11 +94,14 @@ impl<'s> Reader<'s> {
 
 /// Whether two rules set one property for one selector, whatever media queries they are in.
 fn override_each_other(a: &Node, b: &Node) -> bool {
-    let theirs = settings(b);
-    settings(a).iter().any(|setting| theirs.contains(setting))
+    let [ours, theirs] = [a, b].map(settings);
+    let clashes = |(selector, property): &(&str, &str)| {
+        theirs.iter().any(|(other, set)| selector == other && (property == set || overlap(property, set)))
+    };
+    ours.len().max(theirs.len()) > SETTINGS_COMPARED || ours.iter().any(clashes)
 }
 
-fn settings<'a>(outer: &'a Node) -> HashSet<(&'a str, &'a str)> {
+fn settings<'a>(outer: &'a Node) -> Vec<(&'a str, &'a str)> {
     let rules = outer.descendants().filter(|node| node.kind == Kind::Other("rule"));
     let of_rule = |rule: &'a Node| {
         let entries = rule.children.iter().flat_map(|block| &block.children);
@@ -84,12 +111,15 @@ fn settings<'a>(outer: &'a Node) -> HashSet<(&'a str, &'a str)> {
         let selectors = selectors.filter(|selector| !matches!(*selector, "from" | "to") && !selector.ends_with('%'));
         properties.flat_map(move |property| selectors.clone().map(move |selector| (selector, property)))
     };
-    rules.flat_map(of_rule).collect()
+    rules.flat_map(of_rule).take(SETTINGS_COMPARED + 1).collect()
+}
+
+fn is_shorthand_pair(a: &Node, b: &Node) -> bool {
+    a.name().zip(b.name()).is_some_and(|(a, b)| overlap(a, b))
 }
 
 /// Whether one property sets the other too, as `margin` does `margin-top`.
-fn is_shorthand_pair(a: &Node, b: &Node) -> bool {
-    let (Some(a), Some(b)) = (a.name(), b.name()) else { return false };
+fn overlap(a: &str, b: &str) -> bool {
     let covers = |short: &str, long: &str| match short {
         "all" => true,
         "inset" if ["top", "right", "bottom", "left"].contains(&long) => true,

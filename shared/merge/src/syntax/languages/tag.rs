@@ -3,13 +3,11 @@
 use tree_sitter::Node as Syntax;
 
 use super::{
-    Language, element_name,
+    Language, element,
     markup::{Dialect, children},
 };
 use crate::syntax::tree::{Order, Role};
 
-/// Elements that run or load in the order in which they stand.
-const LOADED_IN_ORDER: [&str; 4] = ["script", "link", "style", "source"];
 /// Attributes that tie an element to the one before it.
 const CONTINUING: [&str; 2] = ["v-else", "v-else-if"];
 
@@ -50,8 +48,7 @@ impl<'s> Tag<'s> {
     }
 
     pub fn role(&self) -> Role {
-        let is_fixed = LOADED_IN_ORDER.contains(&self.name) || CONTINUING.iter().any(|name| self.get(name).is_some());
-        let name = element_name(self.name, |name| self.get(name));
-        Role { name, ..Role::entry(if is_fixed { Order::Fixed } else { Order::Peer }) }
+        let role = element(self.name, |name| self.get(name));
+        if CONTINUING.iter().any(|name| self.get(name).is_some()) { Role { order: Order::Fixed, ..role } } else { role }
     }
 }

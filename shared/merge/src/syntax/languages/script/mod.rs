@@ -128,7 +128,12 @@ impl<'s> Script<'s, '_, '_> {
         let role = roles::of(ast, self.nodes, &self.source[self.span.clone()]);
         let is_operation = matches!(
             ty,
-            BinaryExpression | LogicalExpression | UnaryExpression | TemplateLiteral | StaticMemberExpression
+            BinaryExpression
+                | ConditionalExpression
+                | LogicalExpression
+                | UnaryExpression
+                | TemplateLiteral
+                | StaticMemberExpression
         );
         let holds_list = || node.descendants().skip(1).any(|inner| inner.is_item() && inner.role.order != Order::Fixed);
         let is_value = is_operation && !holds_list() && !(ty == TemplateLiteral && node.text().contains('\n'));

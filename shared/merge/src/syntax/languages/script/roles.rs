@@ -6,9 +6,9 @@ use oxc_span::{GetSpan, Span};
 
 use super::statements::{is_closed, statement};
 use crate::syntax::{
-    languages::{IDENTIFYING, element_name, is_pipeline, labelled},
+    languages::{IDENTIFYING, element, is_pipeline, labelled},
     tree::{
-        Namesakes,
+        Namesakes, Node,
         Order::{self, *},
         Role,
     },
@@ -37,7 +37,9 @@ pub(super) fn of(node: &AstNode, nodes: &AstNodes, text: &str) -> Role {
         AstKind::ExportAllDeclaration(export) => Role::named(Free, format!("* {}", export.source.value)),
         AstKind::ImportSpecifier(name) => Role::named(Free, name.local.name.as_str()),
         AstKind::ExportSpecifier(name) => Role::named(Free, name.exported.name().as_str()),
-        AstKind::ObjectProperty(property) if property.kind == PropertyKind::Init => Role::key(Peer, key(&property.key)),
+        AstKind::ObjectProperty(property) if property.kind == PropertyKind::Init => {
+            Role { rivals: Some(is_style_shorthand), ..Role::key(Peer, key(&property.key)) }
+        }
         AstKind::ObjectProperty(property) => Role::key(Peer, format!("{:?} {}", property.kind, key(&property.key))),
         AstKind::BindingProperty(property) => Role::named(Free, key(&property.key)),
         AstKind::PropertyDefinition(field) => Role::key(Peer, member(field.r#static, key(&field.key))),
@@ -56,13 +58,20 @@ pub(super) fn of(node: &AstNode, nodes: &AstNodes, text: &str) -> Role {
         AstKind::TSMethodSignature(method) => Role::named(Peer, key(&method.key)),
         // A member with no value is numbered by its place.
         AstKind::TSEnumMember(member) => {
-            Role::key(if member.initializer.is_some() { Peer } else { Fixed }, member.id.static_name().as_str())
+            let role =
+                Role::key(if member.initializer.is_some() { Peer } else { Fixed }, member.id.static_name().as_str());
+            Role {
+                rivals: Some(|a, b| {
+                    a.children.last().map(|value| value.hash) == b.children.last().map(|value| value.hash)
+                }),
+                ..role
+            }
         }
         AstKind::JSXAttribute(attribute) => Role::key(Peer, source(attribute.name.span())),
         AstKind::JSXSpreadAttribute(_) | AstKind::JSXText(_) => Role::entry(Fixed),
         AstKind::SwitchCase(case) => Role::key(
             if is_closed(case, parent) { Peer } else { Fixed },
-            case.test.as_ref().map_or("default", |test| source(test.span())),
+            case.test.as_ref().map_or("default", |test| source(test.span()).trim_matches(['"', '\''])),
         ),
         _ => match parent {
             AstKind::Program(_) | AstKind::BlockStatement(_) | AstKind::FunctionBody(_) | AstKind::TSModuleBlock(_) => {
@@ -72,7 +81,7 @@ pub(super) fn of(node: &AstNode, nodes: &AstNodes, text: &str) -> Role {
                 statement(kind, text)
             }
             AstKind::JSXElement(_) | AstKind::JSXFragment(_) => match kind {
-                AstKind::JSXElement(element) => labelled(Peer, jsx_name(&element.opening_element, text)),
+                AstKind::JSXElement(element) => jsx_role(&element.opening_element, text),
                 AstKind::JSXFragment(_) | AstKind::JSXExpressionContainer(_) => Role::entry(Peer),
                 _ => Role::default(),
             },
@@ -98,6 +107,16 @@ pub(super) fn of(node: &AstNode, nodes: &AstNodes, text: &str) -> Role {
             _ => Role::default(),
         },
     }
+}
+
+/// As `margin` sets `marginTop`.
+fn is_style_shorthand(short: &Node, long: &Node) -> bool {
+    let short =
+        short.name().filter(|name| ["margin", "padding", "border", "background", "font", "flex"].contains(name));
+    short
+        .zip(long.name())
+        .and_then(|(short, long)| long.strip_prefix(short))
+        .is_some_and(|rest| rest.starts_with(char::is_uppercase))
 }
 
 fn member(is_static: bool, name: String) -> String {
@@ -136,8 +155,8 @@ fn item(kind: AstKind, order: Order, text: &str) -> Role {
     }
 }
 
-fn jsx_name(tag: &JSXOpeningElement, text: &str) -> Option<String> {
-    element_name(tag.name.span().source_text(text), |name| {
+fn jsx_role(tag: &JSXOpeningElement, text: &str) -> Role {
+    element(tag.name.span().source_text(text), |name| {
         let mut attributes = tag.attributes.iter().filter_map(JSXAttributeItem::as_attribute);
         let value = attributes.find(|attribute| attribute.is_identifier(name))?.value.as_ref()?;
         Some(value.span().source_text(text).trim_matches(['"', '\'']))

@@ -41,7 +41,10 @@ pub(super) fn statement(kind: AstKind, text: &str) -> Role {
             Declaration::ClassDeclaration(class) => statement(AstKind::Class(class), text),
             other => declared(Free, other.id()),
         },
-        AstKind::ExportDefaultDeclaration(_) => Role::named(Peer, "export default"),
+        AstKind::ExportDefaultDeclaration(export) if export.declaration.is_typescript_syntax() => {
+            Role::named(Peer, "export default")
+        }
+        AstKind::ExportDefaultDeclaration(_) => Role::key(Peer, "export default"),
         AstKind::ExportNamedDeclaration(_) => Role::entry(Free),
         AstKind::Function(function) => declared(Free, function.id.as_ref()),
         AstKind::TSTypeAliasDeclaration(alias) => declared(Free, Some(&alias.id)),
