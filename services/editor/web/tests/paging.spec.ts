@@ -1,5 +1,6 @@
 import { expect } from "@playwright/test";
 import { test } from "./support/fixtures";
+import { listen } from "./support/listen";
 import { write } from "./support/model";
 
 test.use({ isMetered: true });
@@ -36,4 +37,27 @@ test("a chat and the history page back to their first turn", async ({ team, call
   await expect(landings).toHaveCount(50);
   await owner.button("Show older").click();
   await expect(landings).toHaveCount(52);
+});
+
+test("releases and a webhook's deliveries page back to their first", async ({ team, call, page }) => {
+  const { owner, siteId } = team;
+  const receiver = await listen((_, response) => response.end());
+  await call("create_webhook", { siteId, url: receiver.url, events: ["site.published"] });
+  for (let number = 1; number <= 52; number++) {
+    const { publishId } = await call("publish_site", { siteId });
+    await call("get_publish", { siteId, publishId, waitSeconds: 60 });
+  }
+  await owner.open(siteId);
+  await owner.show("Publishing");
+  for (const [section, name] of [
+    ["Releases", /^Release \d/],
+    ["Webhooks", /^site\.published/],
+  ] as const) {
+    await page.getByRole("tab", { name: section }).click();
+    await expect(page.getByRole("button", { name })).toHaveCount(50);
+    await owner.button("Show older").click();
+    await expect(page.getByRole("button", { name })).toHaveCount(52);
+    await expect(owner.button("Show older")).toBeHidden();
+  }
+  receiver.close();
 });

@@ -12,6 +12,8 @@ export type Call = <Name extends Operation>(name: Name, input: Input<Name>) => P
 
 export interface Stack {
   pagesUrl: string;
+  /** The folder of the blob store. */
+  blobs: string;
   /** As the operator. */
   call: Call;
   /** The path of a fresh link that signs the operator in. */
@@ -88,7 +90,8 @@ export async function withStack(
       return { port: edge.printed[1] ?? port, kill: () => edge.stop("SIGKILL") };
     };
     const pages = process.env.PLAIT_EDITOR_PAGES === "preview" ? await servePages(url) : undefined;
-    await run({ pagesUrl: pages?.resolvedUrls?.local[0] ?? url, call: caller(url, token), signInLink, startEdge });
+    const pagesUrl = pages?.resolvedUrls?.local[0] ?? url;
+    await run({ pagesUrl, blobs: join(data, "blobs"), call: caller(url, token), signInLink, startEdge });
     await pages?.close();
   } finally {
     await plait.stop();
