@@ -5,14 +5,18 @@ import { saveDrafts } from "@/chat/composer/drafts";
 import { applyEvent, rereadCode, type Viewpoint } from "./applyEvent";
 import { rereadPublishes } from "./publishes";
 import { resetLive, useLive } from "./store";
+import { useMayStream } from "./useMayStream";
 
 /** Follows a site from `firstEventId`. The stream names the open chat, so it reconnects when that changes. */
 export function useSiteStream({ siteId, memberId, openChatId }: Viewpoint, firstEventId: number | undefined) {
   const cursor = useRef({ after: firstEventId });
+  const mayStream = useMayStream();
 
   useEffect(() => resetLive, []);
 
   useEffect(() => {
+    // A tab that has given way comes back as from an outage.
+    if (!mayStream) return void useLive.setState({ isLost: true });
     const stop = new AbortController();
     const onOpen = () => {
       // Someone who cannot list chats has no cursor to resume from.
@@ -40,5 +44,5 @@ export function useSiteStream({ siteId, memberId, openChatId }: Viewpoint, first
       stop.signal,
     );
     return () => stop.abort();
-  }, [siteId, memberId, openChatId]);
+  }, [siteId, memberId, openChatId, mayStream]);
 }
