@@ -100,3 +100,14 @@ test("a spending cap stops a chat, and refused text comes back", async ({ team, 
   await expect(page.getByText("Message not sent")).toBeVisible();
   await expect(owner.box).toHaveValue("One more thing");
 });
+
+test("text that the server has not saved outlasts a new sign-in", async ({ team: { owner, siteId }, page }) => {
+  await owner.open(siteId);
+  const cookies = await page.context().cookies();
+  await page.context().clearCookies();
+  await owner.box.fill("Half a thought");
+  await page.goto("/sign-in");
+  await page.context().addCookies(cookies);
+  await owner.open(siteId);
+  await expect(owner.box).toHaveValue("Half a thought");
+});

@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import { create } from "zustand";
 import { call } from "@/api/call";
 import { isPassing } from "@/api/refusal";
+import { backUp, dropBackup, readBackup } from "./draftBackup";
 
 const SAVE_AFTER_MS = 500;
 /** Browsers let a request outlive its page only if it is under 64 KB. */
@@ -24,6 +25,7 @@ export const draftOf = (chat: ChatAddress) => useDrafts.getState()[keyOf(chat)] 
 export function setDraft({ siteId, chatId }: ChatAddress, text: string) {
   const chat = { siteId, chatId };
   useDrafts.setState({ [keyOf(chat)]: text });
+  backUp(keyOf(chat), text);
   unsaved.set(keyOf(chat), chat);
   clearTimeout(timer);
   timer = setTimeout(saveDrafts, SAVE_AFTER_MS);
@@ -31,6 +33,7 @@ export function setDraft({ siteId, chatId }: ChatAddress, text: string) {
 
 export function forgetDraft(chat: ChatAddress) {
   useDrafts.setState({ [keyOf(chat)]: undefined });
+  dropBackup(keyOf(chat));
   unsaved.delete(keyOf(chat));
 }
 
@@ -46,6 +49,7 @@ function saveNow() {
     const text = draftOf(chat);
     try {
       await call("save_draft", { ...chat, text }, { keepalive: text.length < KEEPALIVE_CHARS });
+      if (draftOf(chat) === text) dropBackup(keyOf(chat));
     } catch (error) {
       if (isPassing(error)) unsaved.set(keyOf(chat), chat);
     }
@@ -59,6 +63,8 @@ addEventListener("pagehide", saveNow);
 async function loadDraft(chat: ChatAddress) {
   const isUntouched = () => useDrafts.getState()[keyOf(chat)] === undefined;
   if (!isUntouched()) return;
+  const backup = readBackup(keyOf(chat));
+  if (backup !== undefined) return setDraft(chat, backup);
   const saved = await call("get_draft", chat).catch(() => undefined);
   if (saved && isUntouched()) useDrafts.setState({ [keyOf(chat)]: saved.text });
 }
