@@ -144,3 +144,24 @@ test("a turn that breaks the page is told, and mends it", async ({ team: { owner
   mending.open();
   await expect(owner.preview.getByRole("heading")).toHaveText("Mended");
 });
+
+test("a page that floods the console leaves the editor usable", async ({ team: { owner, siteId }, page }) => {
+  await owner.open(siteId);
+  await owner.button("Console").click();
+  await owner.preview.getByRole("heading").evaluate(() => {
+    for (let line = 1; line <= 5_000; line++) parent.postMessage({ plait: "console", text: `Line ${line}` }, "*");
+  });
+  await expect(page.getByRole("region", { name: "Console output" })).toContainText("Line 5000");
+});
+
+test("an element whose source is outside the site can still be sent", async ({ team: { owner, siteId } }) => {
+  const heading = owner.preview.getByRole("heading");
+  await owner.open(siteId);
+  await expect(heading).toBeVisible();
+  await owner.button("Pick an element").click();
+  await expect(owner.button("Pick an element")).toHaveAttribute("aria-pressed", "true");
+  await heading.evaluate(() => parent.postMessage({ plait: "picked", html: "<h1>", page: "/", path: "../x" }, "*"));
+  await expect(owner.attachments).toHaveText(["Element in /"]);
+  await owner.send("Change it");
+  await expect(owner.transcript).toContainText("Done.");
+});

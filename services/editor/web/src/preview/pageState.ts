@@ -4,6 +4,7 @@ import type { Schema } from "@/api/types";
 import type { Level, Report } from "./reports";
 
 const MOST_LINES = 500;
+const GATHER_LINES_MS = 100;
 const MOST_ERRORS = 5;
 const LONGEST_TRAIL = 100;
 
@@ -37,12 +38,27 @@ export const usePageState = create<PageState>(() => ({
 
 export const pageOf = ({ trail, place }: PageState) => trail[place] ?? "/";
 export const currentPage = () => pageOf(usePageState.getState());
-export const forgetPage = () => usePageState.setState(usePageState.getInitialState());
+
+let gathered: [Level, Pick<Line, "text" | "page">][] = [];
+
+export function forgetPage() {
+  gathered = [];
+  usePageState.setState(usePageState.getInitialState());
+}
 
 function withLine(lines: Line[], level: Level, { text, page }: Pick<Line, "text" | "page">) {
   const last = lines.at(-1);
   if (last?.text === text && last.level === level) return lines.with(-1, { ...last, repeats: last.repeats + 1 });
   return [...lines.slice(1 - MOST_LINES), { serial: (last?.serial ?? 0) + 1, level, text, page, repeats: 1 }];
+}
+
+/** Lines are drawn in batches, or a page that logs in a loop would freeze the editor. */
+function gatherLine(...line: (typeof gathered)[number]) {
+  if (gathered.push(line) > 1) return;
+  setTimeout(() => {
+    const batch = gathered.splice(0);
+    usePageState.setState(({ lines }) => ({ lines: batch.reduce((all, each) => withLine(all, ...each), lines) }));
+  }, GATHER_LINES_MS);
 }
 
 export function arriveAt(page: string) {
@@ -54,19 +70,17 @@ export function arriveAt(page: string) {
 }
 
 export function note(report: Report) {
-  const { lines, errors } = usePageState.getState();
+  const { errors } = usePageState.getState();
   switch (report.plait) {
     case "navigation":
       return arriveAt(report.page);
     case "console":
-      return usePageState.setState({ lines: withLine(lines, report.level, report) });
+      return gatherLine(report.level, report);
     case "error": {
       const { text: message, page } = report;
       const isNew = errors.length < MOST_ERRORS && !errors.some((error) => error.message === message);
-      return usePageState.setState({
-        lines: withLine(lines, "error", report),
-        errors: isNew ? [...errors, { message, page }] : errors,
-      });
+      if (isNew) usePageState.setState({ errors: [...errors, { message, page }] });
+      return gatherLine("error", report);
     }
     case "updated":
       return usePageState.setState({ errors: [], isLive: true });

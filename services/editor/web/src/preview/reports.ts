@@ -31,6 +31,13 @@ const textOf = (value: unknown, most = LONGEST_TEXT) =>
 /** A second slash would name another host. */
 export const asPage = (typed: string) => `/${typed.replace(/^[\s/\\]+/, "").trimEnd()}`;
 
+/** The server refuses a whole message for a place that cannot be in the site, so the element goes without one. */
+function sourceOf(sent: Record<string, unknown>) {
+  const [path, line] = [textOf(sent.path, LONGEST_PATH), Number(sent.line)];
+  if (path.split("/").some((part) => ["", ".", ".."].includes(part))) return {};
+  return { path, line: Number.isInteger(line) && line > 0 && line < 2 ** 32 ? line : undefined };
+}
+
 export function readReport(data: unknown): Report | undefined {
   const sent: Record<string, unknown> = Object(data);
   const { plait } = sent;
@@ -44,11 +51,8 @@ export function readReport(data: unknown): Report | undefined {
       return { plait, text: textOf(sent.message), page };
     case "connection":
       return { plait, isLive: sent.isLive === true };
-    case "picked": {
-      const line = Number.isInteger(sent.line) && Number(sent.line) > 0 ? Number(sent.line) : undefined;
-      const path = textOf(sent.path, LONGEST_PATH) || undefined;
-      return { plait, element: { html: textOf(sent.html), page, path, line } };
-    }
+    case "picked":
+      return { plait, element: { html: textOf(sent.html), page, ...sourceOf(sent) } };
     case "notice":
       return { plait, status: sent.status };
     case "updated":
