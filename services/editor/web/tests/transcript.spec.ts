@@ -70,3 +70,15 @@ test("a long chat draws only its end, and the rest on request", async ({ team, m
   await turns.nth(1).getByRole("button", { name: "Fork into a new chat" }).click();
   await expect(turns).toHaveText([/Request 1\./, /Request 2\./]);
 });
+
+test("Markdown too tangled to parse is shown as it was written", async ({ team: { owner, siteId }, model, run }) => {
+  await owner.open(siteId);
+  for (const [text, reply] of [
+    ["Quote", `${">".repeat(5_000)} deep`],
+    ["Stress", `${"*a ".repeat(5_000)}${" a*".repeat(5_000)}`],
+  ] as const) {
+    model.on(text, [[reply]]);
+    await run({ siteId, text });
+    await expect(owner.transcript).toContainText(reply);
+  }
+});

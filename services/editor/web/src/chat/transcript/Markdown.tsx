@@ -23,13 +23,24 @@ const components: Components = {
   pre: ({ children }) => <pre tabIndex={0}>{children}</pre>,
 };
 
+const DEEP_NESTING = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){40}/m;
+const MOST_EMPHASIS_MARKS = 1_000;
+
+/** A model stuck in a loop can write what takes the parser many seconds, or overflows its stack. */
+const isTangled = (text: string) =>
+  DEEP_NESTING.test(text) || text.split("\n\n").some((part) => part.split(/[*_~]/).length > MOST_EMPHASIS_MARKS);
+
 /** Raw HTML is shown as text. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   return (
     <div dir="auto" className="markdown">
-      <ReactMarkdown remarkPlugins={plugins} components={components}>
-        {text}
-      </ReactMarkdown>
+      {isTangled(text) ? (
+        <p className="whitespace-pre-wrap">{text}</p>
+      ) : (
+        <ReactMarkdown remarkPlugins={plugins} components={components}>
+          {text}
+        </ReactMarkdown>
+      )}
     </div>
   );
 });
