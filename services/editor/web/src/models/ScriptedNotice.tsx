@@ -16,7 +16,7 @@ export function ScriptedNotice({ workspaceId, model }: { workspaceId: string; mo
   return (
     <Notice tone="warning" title="This model is a scripted stand-in">
       <p>
-        It plays a demo, whatever you ask. For real work,{" "}
+        It cannot build what you ask for. For real work,{" "}
         {hasRealModel ? "choose another model under the message box" : addKey}.
       </p>
     </Notice>
