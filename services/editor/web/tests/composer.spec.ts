@@ -111,3 +111,28 @@ test("text that the server has not saved outlasts a new sign-in", async ({ team:
   await owner.open(siteId);
   await expect(owner.box).toHaveValue("Half a thought");
 });
+
+test("a tab's next user does not get the last one's unsent text", async ({ team, page }) => {
+  const next = await team.join("Editor", "editor");
+  await team.owner.open(team.siteId);
+  await page.context().clearCookies();
+  await team.owner.box.fill("A private thought");
+  await page.goto("/sign-in");
+  await page.context().addCookies(await next.page.context().cookies());
+  await page.goto("/");
+  await expect(page.getByText("Bakery")).toBeVisible();
+  await expect(async () => {
+    expect(await page.evaluate(() => JSON.stringify(sessionStorage))).not.toContain("A private thought");
+  }).toPass();
+});
+
+test("leaving while a message is on its way asks first", async ({ team: { owner, siteId }, page }) => {
+  await owner.open(siteId);
+  await page.route("**/send_message", () => {});
+  await owner.box.click();
+  await owner.box.fill("Still in the post");
+  await Promise.all([page.waitForRequest("**/send_message"), owner.box.press("Enter")]);
+  const [question] = await Promise.all([page.waitForEvent("dialog"), page.close({ runBeforeUnload: true })]);
+  expect(question.type()).toBe("beforeunload");
+  await question.dismiss();
+});

@@ -18,6 +18,9 @@ export async function sendMessage(message: Outgoing) {
   const identity = JSON.stringify([siteId, chatId, text, message.attachmentIds, message.elements, message.errors]);
   const idempotencyKey = unanswered.get(identity) ?? randomKey();
   unanswered.delete(identity);
+  // Until the answer comes, this page holds the only copy of the text.
+  const answered = new AbortController();
+  addEventListener("beforeunload", (leaving) => leaving.preventDefault(), { signal: answered.signal });
   try {
     await call("send_message", { ...message, idempotencyKey }, { timeoutMs: 20_000 });
     // Otherwise the stream brings the message.
@@ -29,6 +32,8 @@ export async function sendMessage(message: Outgoing) {
       putBack(await chatOnScreen(siteId), text, "That chat is gone", "It was closed before your message arrived.");
     else putBack({ siteId, chatId }, text, titleOf(error), messageOf(error));
     return false;
+  } finally {
+    answered.abort();
   }
 }
 
